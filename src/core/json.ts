@@ -1,0 +1,71 @@
+import { LIMITS } from "./limits.js";
+
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export function isRecord(value: unknown): value is Readonly<Record<string, unknown>> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A property that the object itself holds, so that `constructor` is a name like any other. */
+export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return record !== undefined && Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+/** Assignment that also works for the key `__proto__`. */
+export function put<T>(record: Record<string, T>, key: string, value: T): void {
+  if (key !== "__proto__") record[key] = value;
+  else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/**
+ * An object whose keys list and serialise in the order given. A plain object moves keys such as "10" to the front,
+ * and order changes a model's answer.
+ */
+export function orderedObject<T>(entries: readonly (readonly [string, T])[]): Readonly<Record<string, T>> {
+  const plain = Object.fromEntries(entries);
+  const keys = [...new Set(entries.map(([key]) => key))];
+  if (Object.keys(plain).every((key, position) => key === keys[position])) return plain;
+  return new Proxy(Object.freeze(plain), { ownKeys: () => keys });
+}
+
+const INTEGER_KEY = /"\d+"\s*:/;
+const STRING_TOKEN = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/g;
+
+/** `JSON.parse` that keeps keys in their written order. Throws its `SyntaxError`, which may quote the text. */
+export function parseJson(text: string): Json {
+  const plain = JSON.parse(text) as Json;
+  // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
+  if (!INTEGER_KEY.test(text) || jsonProblem(plain) !== undefined) return plain;
+  const prefixed = text.replace(STRING_TOKEN, (token, body, colon) => (colon ? `"_${body}":` : token));
+  return withoutPrefixes(JSON.parse(prefixed) as Json);
+}
+
+function withoutPrefixes(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutPrefixes);
+  if (!isRecord(value)) return value;
+  return orderedObject(Object.entries(value).map(([key, item]) => [key.slice(1), withoutPrefixes(item as Json)]));
+}
+
+/** Why a value would not survive being sent as JSON, as the end of a sentence; undefined when it would. */
+export function jsonProblem(value: unknown, depth = 0): string | undefined {
+  if (typeof value === "string" || typeof value === "boolean" || value === null || value === undefined) return;
+  if (typeof value === "number") return Number.isFinite(value) ? undefined : `holds ${value}, which JSON cannot carry`;
+  if (typeof value !== "object") return `holds a ${typeof value}, which JSON cannot carry`;
+  if (depth >= LIMITS.nesting) return `is nested more than ${LIMITS.nesting} levels deep`;
+  if (value instanceof Map || value instanceof Set) return "holds a Map or a Set, which JSON would send as empty";
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    const problem = jsonProblem(item, depth + 1);
+    if (problem !== undefined) return problem;
+  }
+  return undefined;
+}
+
+/** The strings, numbers and booleans inside a value as one text, without its keys. */
+export function textOf(value: Json | undefined): string {
+  if (value === null || value === undefined) return "";
+  if (typeof value !== "object") return String(value);
+  return Object.values(value).map(textOf).filter(Boolean).join("\n");
+}

@@ -1,0 +1,10 @@
+const MiB = 1024 * 1024;
+
+/** Input past these is refused. docs/limits.md states them. */
+export const LIMITS = {
+  lineBytes: 32 * MiB,
+  nesting: 64,
+  options: 10_000,
+  questions: 1_000,
+  replyBytes: 8 * MiB,
+} as const;
