@@ -1,0 +1,135 @@
+import { type Failure, failure } from "../../core/answer.js";
+import type { Engine } from "../../core/engine.js";
+import { inputError } from "../../core/errors.js";
+import { hashOf, stateHash } from "../../core/identity.js";
+import { own } from "../../core/json.js";
+import { quoted, suggest } from "../../core/nearest.js";
+import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+import type { Image, Questions, State } from "../../core/question.js";
+import { linkedUnits } from "../../stats/split.js";
+
+export interface TrainingCase {
+  readonly state: State;
+  /** Models that read only text neither answer a case with images nor learn from it. */
+  readonly images?: readonly Image[];
+  readonly questions: Questions;
+  /** By question id. `expected` is an outcome: "true", "billing", "2". */
+  readonly labels: Readonly<Record<string, { readonly expected: string }>>;
+  /** Cases of one group are never split between fitting and calibrating. */
+  readonly group?: string;
+}
+
+export interface TrainingOptions {
+  readonly name?: string;
+  readonly seed?: number;
+}
+
+export type Learner = (cases: readonly TrainingCase[], options: { name: string; seed?: number }) => Promise<Engine>;
+
+/** What a model has seen, so that it is not scored or calibrated on the same cases. */
+export interface TrainedOn {
+  /** The `stateHash` of each state. */
+  readonly states: ReadonlySet<string>;
+  /** The `hashOf` of each group. */
+  readonly groups: ReadonlySet<string>;
+}
+
+export interface TrainedEngine extends Engine {
+  readonly trainedOn: TrainedOn;
+}
+
+/** The labels of one question. */
+export interface Task {
+  readonly key: string;
+  readonly question: PreparedQuestion;
+  /** Positions in the training set's states. */
+  readonly rows: number[];
+  /** For each row, the position of its label among the question's outcomes. */
+  readonly truths: number[];
+}
+
+export interface TrainingSet {
+  readonly states: readonly State[];
+  /** For each state, a number that it shares with its copies and its group. */
+  readonly units: Int32Array;
+  readonly tasks: readonly Task[];
+  readonly trainedOn: TrainedOn;
+}
+
+/** Checks cases and sorts their labels by question. Cases without a label are left out. */
+export function trainingSet(cases: readonly TrainingCase[]): TrainingSet {
+  const tasks = new Map<string, Task>();
+  const kept: TrainingCase[] = [];
+  cases.forEach((item, position) => {
+    const questions = prepareRequest({ state: item.state, questions: item.questions });
+    const keys = keysOf(questions);
+    let labelled = false;
+    questions.forEach((question, at) => {
+      const label = own(item.labels, question.id);
+      if (label === undefined) return;
+      const key = keys[at]!;
+      if (!tasks.has(key)) tasks.set(key, { key, question, rows: [], truths: [] });
+      tasks.get(key)!.rows.push(kept.length);
+      tasks.get(key)!.truths.push(truthOf(question, label?.expected, position));
+      labelled = true;
+    });
+    if (labelled) kept.push(item);
+  });
+  const hashes = kept.map(({ state, images }) => stateHash(state, images));
+  const groups = kept.map(({ group }) => (group === undefined ? undefined : hashOf(group)));
+  return {
+    states: kept.map(({ state }) => state),
+    units: linkedUnits(hashes, groups),
+    tasks: [...tasks.values()],
+    trainedOn: { states: new Set(hashes), groups: new Set(groups.filter((group) => group !== undefined)) },
+  };
+}
+
+function truthOf({ id, positions, outcomes }: PreparedQuestion, expected: unknown, position: number): number {
+  const truth = typeof expected === "string" ? positions.get(expected) : undefined;
+  if (truth !== undefined) return truth;
+  const place = `training case ${position + 1}, question ${quoted(id)}`;
+  if (typeof expected !== "string") {
+    throw inputError(place, "its label has no outcome.", `Write it as { expected: ${quoted(outcomes[0]!)} }.`);
+  }
+  throw inputError(place, `${quoted(expected)} is not an outcome.`, suggest(expected, outcomes));
+}
+
+const knownKeys = new WeakMap<readonly PreparedQuestion[], string[]>();
+
+/** A question is known by its hash. Only the id tells apart two that are asked together in the same words. */
+function keysOf(questions: readonly PreparedQuestion[]): string[] {
+  let keys = knownKeys.get(questions);
+  if (!keys) {
+    const hashes = questions.map(({ hash }) => hash);
+    keys = questions.map(({ id, hash }) =>
+      hashes.indexOf(hash) === hashes.lastIndexOf(hash) ? hash : `${hash} ${id}`,
+    );
+    knownKeys.set(questions, keys);
+  }
+  return keys;
+}
+
+/** What was learned for a question, from a map by task key. */
+export function learnedFor<T>(learned: ReadonlyMap<string, T>, { id, hash }: PreparedQuestion): T | undefined {
+  return learned.get(`${hash} ${id}`) ?? learned.get(hash);
+}
+
+/** Of values for all of a question's outcomes, those of the eligible ones. */
+export function eligibleOnly(values: Float64Array, all: readonly string[], asked: PreparedQuestion): Float64Array {
+  if (asked.outcomes.length === all.length) return values;
+  return values.filter((_, at) => asked.positions.has(all[at]!));
+}
+
+export const UNTRAINED: Failure = failure(
+  "unsupported",
+  "untrained_question",
+  "The model has no labels for this question with this wording and these options in this order. Ask it as it was " +
+    "trained, with `eligible` to narrow a choice, or train again.",
+);
+
+export const TEXT_ONLY: Failure = failure(
+  "unsupported",
+  "images_unsupported",
+  "This engine reads only text. Leave the images out, or use an engine that takes them.",
+);
