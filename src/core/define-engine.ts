@@ -41,13 +41,14 @@ export interface EngineDefinition {
   readonly name: string;
   readonly info?: EngineInfo;
   answer(ask: Ask, options: DecideOptions): Reply | Promise<Reply>;
+  ready?(): Promise<void>;
   preview?(ask: Ask): RequestPreview | undefined;
   close?(): Promise<void>;
 }
 
 /** Builds an engine from one function. Request checks, forced answers, validation, timing and cost come with it. */
 export function defineEngine(definition: EngineDefinition): Engine {
-  const { name, info, preview, close } = definition;
+  const { name, info, ready, preview, close } = definition;
 
   async function decide(request: DecisionRequest, options: DecideOptions = {}): Promise<Decision> {
     options.signal?.throwIfAborted();
@@ -56,7 +57,11 @@ export function defineEngine(definition: EngineDefinition): Engine {
     const started = performance.now();
     let reply: Reply = { sent: false };
     try {
-      if (ask.questions.length > 0) reply = (await definition.answer(ask, options)) ?? {};
+      if (ask.questions.length > 0) {
+        const pending = definition.answer(ask, options);
+        // Awaiting a finished reply would let other callers' work into its latency.
+        reply = (pending instanceof Promise ? await pending : pending) ?? {};
+      }
     } catch (error) {
       options.signal?.throwIfAborted();
       reply = { failure: thrownFailure(error) };
@@ -69,7 +74,7 @@ export function defineEngine(definition: EngineDefinition): Engine {
     return ask.questions.length > 0 ? preview?.(ask) : undefined;
   }
 
-  return { name, info, decide: decide as Engine["decide"], preview: preview && previewRequest, close };
+  return { name, info, ready, decide: decide as Engine["decide"], preview: preview && previewRequest, close };
 }
 
 /** An error's message may quote the state, so only ours are kept. */

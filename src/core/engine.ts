@@ -64,8 +64,10 @@ export interface EngineInfo {
   readonly decimals?: number;
   /** It reads all questions together, so changing one can change the answers to the others. */
   readonly joint?: boolean;
-  /** It waits on another process rather than computing in this one, so calls can overlap. */
+  /** True when it waits on another process, so calls can overlap; false when it computes in this one. */
   readonly remote?: boolean;
+  /** Each case is answered by a model fitted on the other cases, so its scores describe no model that can ship. */
+  readonly outOfFold?: boolean;
   /** Stands for whatever else changes its answers. A run reuses answers only while this stays the same. */
   readonly version?: string;
   readonly details?: JsonObject;
@@ -77,10 +79,19 @@ export interface RequestPreview {
   readonly body: string;
 }
 
+/** Hashes of the states and groups that a learned engine was fitted on. It is never scored on those. */
+export interface TrainedOn {
+  readonly states: ReadonlySet<string>;
+  readonly groups: ReadonlySet<string>;
+}
+
 /** Anything that answers questions. `Extra` is added to each result and `Added` to each decision. */
 export interface Engine<Extra = unknown, Added = unknown> {
   readonly name: string;
   readonly info?: EngineInfo;
+  readonly trainedOn?: TrainedOn;
+  /** Loads what the first decision needs, and rejects if none could work, as with a missing key. Optional to call. */
+  ready?(): Promise<void>;
   /** Resolves with an answer or a failure for each question. Rejects only on cancellation or a malformed request. */
   decide<const Q extends Questions>(
     request: DecisionRequest<Q>,
@@ -102,6 +113,8 @@ export function wrapEngine<Extra, Added>(inner: Engine, decide: Decide<Extra, Ad
   return {
     name: inner.name,
     info: inner.info,
+    trainedOn: inner.trainedOn,
+    ready: inner.ready?.bind(inner),
     decide: decide as Engine<Extra, Added>["decide"],
     preview: inner.preview?.bind(inner),
     close: inner.close?.bind(inner),

@@ -15,13 +15,14 @@ export function linkedUnits(...columns: readonly [Keys, ...Keys[]]): Int32Array 
   };
   for (const keys of columns) {
     const firstRows = new Map<string, number>();
-    keys.forEach((key, row) => {
-      if (key === undefined) return;
-      const first = firstRows.get(key);
-      if (first === undefined) return void firstRows.set(key, row);
+    for (let row = 0; row < keys.length; row++) {
+      const key = keys[row];
+      if (key === undefined) continue;
+      const first = firstRows.get(key) ?? row;
+      if (first === row) firstRows.set(key, row);
       const [a, b] = [rootOf(first), rootOf(row)];
       parents[Math.max(a, b)] = Math.min(a, b);
-    });
+    }
   }
   const units = new Int32Array(parents.length);
   let count = 0;

@@ -1,0 +1,59 @@
+import type { Result } from "../../core/answer.js";
+import { resultOf, thrownFailure } from "../../core/define-engine.js";
+import { type Call, type Decision, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
+import { isRecord, own, put } from "../../core/json.js";
+import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+
+/** Holds an engine that we did not build to the contract: its answers are validated, and what it throws is a failure. */
+export function checked(engine: Engine): Engine {
+  return wrapEngine(engine, async (request, options) => {
+    const questions = prepareRequest(request);
+    const started = performance.now();
+    let given: Partial<Decision>;
+    try {
+      given = (await engine.decide(request, options)) ?? {};
+    } catch (error) {
+      options?.signal?.throwIfAborted();
+      given = { answers: failedDecision(request, thrownFailure(error)).answers };
+    }
+    const latencyMs = given.latencyMs === undefined ? performance.now() - started : amount(given.latencyMs);
+    const costUsd = amount(given.costUsd);
+    const answers: Record<string, Result> = {};
+    for (const question of questions) {
+      put(answers, question.id, revalidated(engine, question, own(given.answers ?? {}, question.id)));
+    }
+    const calls = Array.isArray(given.calls) ? given.calls : [impliedCall(engine, answers, latencyMs, costUsd)];
+    return { ...given, answers, calls, latencyMs, costUsd };
+  });
+}
+
+function revalidated(engine: Engine, question: PreparedQuestion, given: Result | undefined): Result {
+  const stated: Partial<Extract<Result, { ok: true }>> = isRecord(given) && given.ok ? given : {};
+  const origin = { engine: stated.engine ?? engine.name, model: stated.model ?? null };
+  const result = resultOf(question, given, origin, engine.info?.decimals);
+  return result.ok ? { ...given, ...result } : result;
+}
+
+function impliedCall(
+  { name, info }: Engine,
+  answers: Readonly<Record<string, Result>>,
+  latencyMs: number | null,
+  costUsd: number | null,
+): Call {
+  const results = Object.values(answers);
+  const result = results.find(({ ok }) => ok) ?? results[0]!;
+  return {
+    engine: name,
+    requestedModel: info?.model ?? null,
+    model: result.ok ? result.model : null,
+    status: result.ok ? "ok" : result.kind,
+    latencyMs,
+    inputTokens: null,
+    outputTokens: null,
+    costUsd,
+  };
+}
+
+function amount(value: unknown): number | null {
+  return typeof value === "number" && Number.isFinite(value) && value >= 0 ? value : null;
+}

@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Failure } from "../../core/answer.js";
+import { type Decision, decisionOf, type Engine, wrapEngine } from "../../core/engine.js";
+
+export interface RetryOptions {
+  /** Further attempts after the first. 2 by default. */
+  readonly retries?: number;
+  /** The first pause, which doubles up to 5 s. 250 by default. */
+  readonly backoffMs?: number;
+}
+
+const LONGEST_BACKOFF_MS = 5_000;
+const LONGEST_RETRY_AFTER_MS = 60_000;
+
+/** Asks again after a passing fault. A pause that the server asks for holds back every caller of this engine. */
+export function retry<Extra, Added>(engine: Engine<Extra, Added>, options: RetryOptions = {}): Engine<Extra, Added> {
+  const { retries = 2, backoffMs = 250 } = options;
+  let pausedUntil = 0;
+
+  return wrapEngine(engine, async (request, decideOptions) => {
+    const signal = decideOptions?.signal;
+    let earlier: Decision["calls"] = [];
+    for (let attempt = 0; ; attempt++) {
+      while (pausedUntil > performance.now()) await sleep(pausedUntil - performance.now(), undefined, { signal });
+      const decision = await engine.decide(request, decideOptions);
+      const fault = passingFault(decision);
+      const asked = fault?.retryAfterMs ?? 0;
+      if (asked > 0 && asked <= LONGEST_RETRY_AFTER_MS) pausedUntil = Math.max(pausedUntil, performance.now() + asked);
+      if (!fault || attempt >= retries || asked > LONGEST_RETRY_AFTER_MS) {
+        return attempt === 0
+          ? decision
+          : { ...decision, ...decisionOf(decision.answers, earlier.concat(decision.calls)) };
+      }
+      earlier = earlier.concat(decision.calls);
+      const backoff = Math.min(backoffMs * 2 ** attempt, LONGEST_BACKOFF_MS) * (1 - Math.random() / 4);
+      if (fault.retryAfterMs === undefined) await sleep(backoff, undefined, { signal });
+    }
+  });
+}
+
+/** A decision that holds any real answer is kept, since asking again could lose it. */
+function passingFault({ answers }: Decision): Failure | undefined {
+  let fault: Failure | undefined;
+  for (const result of Object.values(answers)) {
+    if (result.ok && !result.forced) return undefined;
+    if (!result.ok && result.retryable) fault = result;
+  }
+  return fault;
+}
