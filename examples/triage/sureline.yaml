@@ -47,7 +47,7 @@ questions:
         and lost or stolen cards and phones.
       payments: >-
         Money gone astray without a crime. Double or wrong charges, disputed fees, missing refunds, merchant
-        disputes, cash machine errors, and late or misdirected transfers.
+        disputes, cash machine errors, and transfers or direct debits that fail, arrive late or go to the wrong place.
       review: >-
         A person decides. Formal complaints, legal and compliance matters, bereavement, hardship and welfare,
         attempts to get round the bank's checks, and anything that fits no other team.
