@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { predictionColumnsSchema } from "./prediction-columns.js";
 
 const price = z.number().nonnegative();
 
@@ -18,7 +19,7 @@ export const engineSettingsSchema = z.strictObject({
   probability_decimals: z.int().min(1).max(6).optional().describe("Decimal places that it rounds probabilities to."),
   details: z.record(z.string(), z.json()).optional().describe("Notes for the journal, such as checkpoint or hardware."),
   path: z.string().optional().describe("A file of predictions, or a saved model."),
-  columns: z.record(z.string(), z.unknown()).optional().describe("Where a file of predictions keeps each value."),
+  columns: predictionColumnsSchema.optional().describe("Where a file of predictions keeps each value."),
 });
 
 export type EngineSettings = z.infer<typeof engineSettingsSchema>;

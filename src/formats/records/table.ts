@@ -1,0 +1,100 @@
+import { inputError } from "../../core/errors.js";
+import type { RecordHints, RecordSource, Row } from "./records.js";
+import { isBlank, nameKey } from "./values.js";
+
+export interface Cells extends Row {
+  readonly value: readonly string[];
+}
+
+/** Rows of cells as they stand in a file: title, header, blanks and all. */
+export interface Grid extends Pick<RecordSource, "place" | "unit" | "delimiter"> {
+  /** The first rows. */
+  readonly head: readonly Cells[];
+  batches(): AsyncIterable<readonly Cells[]> | Iterable<readonly Cells[]>;
+}
+
+const TITLE_ROWS = 20;
+
+/** Finds a grid's header, and gives the data under it. */
+export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
+  const { place, unit, delimiter } = grid;
+  const head = grid.head.filter(isFilled);
+  const start = hints.header === false ? 0 : headerPosition(head, hints.names);
+  const first = head[start];
+  if (!first) throw inputError(place, "it is empty.", "Check that this is the right file.");
+
+  const rest = head.slice(start + 1);
+  const hasHeader = hints.header ?? (namesIn(first, hints.names) > 1 || !recursBelow(first, rest));
+  const width = hasHeader ? first.value.length : commonest(head.map(({ value }) => value.length));
+  const header = Array.from({ length: width }, (_, at) => (hasHeader ? first.value[at]!.trim() : ""));
+  const assumptions = [
+    ...(start > 0 ? [`${place}: what stands above ${unit} ${first.line} is a title.`] : []),
+    ...(hints.header === undefined && !hasHeader ? [`${place} has no header: its first row is data.`] : []),
+  ];
+
+  // Files joined end to end repeat their header.
+  const isHeader = ({ value }: Cells): boolean => hasHeader && width > 1 && sameCells(value, first.value);
+  function isData(row: Cells): boolean {
+    if (row.line < first!.line + Number(hasHeader) || !isFilled(row) || isHeader(row)) return false;
+    if (row.value.length !== width) checkWidth(row, width, grid);
+    return true;
+  }
+  async function* batches(): AsyncGenerator<readonly Row[]> {
+    for await (const batch of grid.batches()) yield batch.filter(isData);
+  }
+  return { place, unit, delimiter, header, assumptions, batches };
+}
+
+export function isFilled({ value }: Cells): boolean {
+  return !value.every(isBlank);
+}
+
+/** How many of a row's cells are among the names. */
+export function namesIn({ value }: Cells, names: readonly string[] = []): number {
+  const keys = new Set(names.map(nameKey));
+  return value.filter((cell) => cell.length < 200 && keys.has(nameKey(cell))).length;
+}
+
+/** The greatest of the most frequent values. */
+export function commonest(values: readonly number[]): number {
+  const counts = new Map<number, number>();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0]?.[0] ?? 0;
+}
+
+/** A title is narrower than the table, or stands above a row that holds the expected names. */
+function headerPosition(head: readonly Cells[], names: RecordHints["names"]): number {
+  const filled = head.map(({ value }) => value.filter((cell) => !isBlank(cell)).length);
+  const usual = commonest(filled);
+  const top = head.slice(0, TITLE_ROWS);
+  const named = top.map((row) => namesIn(row, names));
+  const wide = Math.max(
+    0,
+    top.findIndex((_, at) => filled[at]! >= Math.min(2, usual) && filled[at]! * 2 >= usual),
+  );
+  const best = named.indexOf(Math.max(...named));
+  if (best === -1 || named[wide] === named[best]) return wide;
+  return named[best]! >= 2 || (best > wide && filled[best]! > filled[wide]!) ? best : wide;
+}
+
+/** Labels repeat down their column, and a column's name does not. */
+function recursBelow(first: Cells, rest: readonly Cells[]): boolean {
+  const others = rest.filter(({ value }) => !sameCells(value, first.value));
+  return first.value.some((cell, at) => !isBlank(cell) && others.some(({ value }) => value[at] === cell));
+}
+
+function sameCells(a: readonly string[], b: readonly string[]): boolean {
+  return a.length === b.length && a.every((cell, at) => cell === b[at]);
+}
+
+/** Empty cells at the end may be left out or added. A lone cell is more often half of a broken row. */
+function checkWidth({ line, value }: Cells, width: number, { place, unit }: Grid): void {
+  if (value.length < width ? value.length > 1 : value.slice(width).every(isBlank)) return;
+  throw inputError(
+    `${place}, ${unit} ${line}`,
+    `this row has ${value.length === 1 ? "1 cell" : `${value.length} cells`} where the table has ${width}.`,
+    value.length > width
+      ? "Put double quotes around a cell that holds the separator."
+      : "Put double quotes around a cell that holds a line break, add the missing separators, or remove the row.",
+  );
+}

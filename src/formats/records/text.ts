@@ -1,0 +1,83 @@
+import { createReadStream } from "node:fs";
+import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { fileError, inputError, type SurelineError } from "../../core/errors.js";
+import { LIMITS } from "../../core/limits.js";
+
+const CHUNK_BYTES = 256 * 1024;
+
+/** A file's text in pieces of whole lines, with every line ending turned into "\n". */
+export async function* textChunks(path: string): AsyncGenerator<string> {
+  let line = 1;
+  let pending = "";
+  let pendingBytes = 0;
+  for await (const piece of decoded(path)) {
+    if (piece.includes("\0")) throw notText(path);
+    // A final "\r" may be the first half of "\r\n", so it waits for the next piece.
+    const end = Math.max(piece.lastIndexOf("\n"), piece.lastIndexOf("\r", piece.length - 2)) + 1;
+    pendingBytes += Buffer.byteLength(end === 0 ? piece : piece.slice(0, piece.search(/[\r\n]/)));
+    if (pendingBytes > LIMITS.lineBytes) throw tooLong(`${path}, line ${line}`, "Shorten it, or split it into lines.");
+    if (end === 0) {
+      pending += piece;
+      continue;
+    }
+    const chunk = withLineFeeds(pending + piece.slice(0, end));
+    pending = piece.slice(end);
+    pendingBytes = Buffer.byteLength(pending);
+    line += countLineFeeds(chunk);
+    yield chunk;
+  }
+  if (pending !== "") yield withLineFeeds(pending);
+}
+
+/** The start of a file: whole lines, at least `length` characters of them if it has that many. */
+export async function readHead(path: string, length: number): Promise<string> {
+  let text = "";
+  for await (const chunk of textChunks(path)) {
+    text += chunk;
+    if (text.length >= length) break;
+  }
+  return text;
+}
+
+/** A whole file, for formats that cannot be streamed. The caller bounds its size. */
+export async function readText(path: string): Promise<string> {
+  let text = "";
+  for await (const piece of decoded(path)) text += piece;
+  if (text.includes("\0")) throw notText(path);
+  return text;
+}
+
+export function countLineFeeds(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at !== -1; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+export function withLineFeeds(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+}
+
+export function tooLong(place: string, remedy: string): SurelineError {
+  return inputError(place, `this row is longer than ${LIMITS.lineBytes / 2 ** 20} MiB.`, remedy);
+}
+
+async function* decoded(path: string): AsyncGenerator<string> {
+  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  try {
+    for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
+      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true });
+      yield decoder.decode(bytes, { stream: true });
+    }
+    yield decoder?.decode() ?? "";
+  } catch (error) {
+    throw error instanceof TypeError ? notText(path) : fileError(path, error);
+  }
+}
+
+function notText(path: string): SurelineError {
+  return inputError(
+    path,
+    "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark.",
+    'Save it as UTF-8 (in Excel, "CSV UTF-8").',
+  );
+}

@@ -1,0 +1,218 @@
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { type Failure, failure, valueOfOutcome } from "../core/answer.js";
+import { defineEngine, type Reply } from "../core/define-engine.js";
+import type { Engine } from "../core/engine.js";
+import { inputError } from "../core/errors.js";
+import { hashOf } from "../core/identity.js";
+import { isRecord, put } from "../core/json.js";
+import { quoted } from "../core/nearest.js";
+import type { PreparedQuestion } from "../core/prepare.js";
+import type { Questions } from "../core/question.js";
+import type { RawAnswer } from "../core/validate.js";
+import type { Column, Records, Row } from "../formats/records/index.js";
+import { embeddedJson, isBlank, isScalar, numberOf } from "../formats/records/values.js";
+import { claimId, nameIn } from "./case-reader.js";
+import type { EngineSettings } from "./engine-settings.js";
+import { type LabelReader, labelReaders } from "./labels.js";
+import type { Suite } from "./load.js";
+import { type AnswerColumns, openPredictions, type PredictionFile } from "./prediction-file.js";
+
+/** What a row says about one question, with its numbers read. */
+interface Recorded {
+  readonly answer: unknown;
+  readonly probability: number | null;
+  readonly noul: number | null;
+  /** By label as written, or in the options' order. */
+  readonly distribution: { readonly labels?: readonly string[]; readonly values: readonly number[] } | null;
+}
+
+interface Prediction extends Pick<Row, "line" | "key"> {
+  readonly id: string | undefined;
+  /** In the order of the file's questions. */
+  readonly recorded: readonly Recorded[];
+  readonly latencyMs: number | null;
+  readonly costUsd: number | null;
+  readonly model: string | null;
+}
+
+const NO_ROW = failure("unavailable", "no_prediction", "The file of predictions has no row for this case.");
+const NO_COLUMN = failure("unsupported", "no_prediction", "The file of predictions has no column for this question.");
+const NO_OPTION = failure("invalid", "unknown_choice", "The answer is not one of the options offered.");
+const UNKNOWN_NUMBER = /^\s*(nan|na|n\/a|#n\/a|null|none|-)\s*$/i;
+
+/** An engine that looks up answers recorded elsewhere, by the id of the case. */
+export async function predictionsEngine(name: string, settings: EngineSettings, suite: Suite): Promise<Engine> {
+  const ownQuestions = new Map<string, Questions>();
+  for (const { id, questions } of suite.cases) if (questions !== suite.questions) ownQuestions.set(id, questions);
+  const sets = [...new Set([suite.questions, ...ownQuestions.values()])];
+  const ids = [...new Set(sets.flatMap((questions) => Object.keys(questions)))];
+  const bare = sets.every((questions) => Object.keys(questions).length <= 1);
+  const file = await openPredictions(name, settings, suite.folder, ids, bare);
+  const rows = await readPredictions(file, settings.model ?? null, suite.questions);
+  const caseIds = suite.rowIds ?? suite.cases.map(({ id }) => id);
+  const byId = joinsById(file, rows, caseIds, settings);
+  const byCase = byId ? joinById(file, rows) : joinByPosition(file, rows, caseIds);
+  const positions = new Map([...file.answers.keys()].map((id, at) => [id, at]));
+  const rules = sets.map((questions) => [...labelReaders(questions).values()].map((reader) => reader.rules));
+  const version = hashOf([await contentHash(file.path), settings.columns ?? {}, byId || caseIds, rules]);
+
+  return defineEngine({
+    name,
+    info: { provider: "predictions", model: settings.model, decimals: settings.probability_decimals, version },
+    answer({ caseId = "", questions }): Reply {
+      const row = byCase.get(caseId);
+      if (!row) return { failure: NO_ROW, sent: true, latencyMs: null, costUsd: null };
+      const readers = labelReaders(ownQuestions.get(caseId) ?? suite.questions);
+      const answers: Record<string, RawAnswer | Failure> = {};
+      for (const question of questions) {
+        const recorded = row.recorded[positions.get(question.id) ?? -1];
+        const reader = readers.get(question.id);
+        put(answers, question.id, recorded && reader ? rawAnswer(recorded, question, reader) : NO_COLUMN);
+      }
+      return { answers, model: row.model, latencyMs: row.latencyMs, costUsd: row.costUsd };
+    },
+  });
+}
+
+async function readPredictions(
+  file: PredictionFile,
+  model: string | null,
+  questions: Questions,
+): Promise<Prediction[]> {
+  const { records } = file;
+  const readers = labelReaders(questions);
+  const answers = [...file.answers].map(([id, columns]) => ({
+    columns,
+    isNoul: readers.get(id)?.question.type === "noul",
+  }));
+  const amount = (row: Row, column: Column | undefined) =>
+    numberIn(records, row, column, column?.read(row), Number.MAX_VALUE);
+  const rows: Prediction[] = [];
+  await records.each((row) => {
+    rows.push({
+      line: row.line,
+      key: row.key,
+      id: nameIn(records, row, file.id),
+      recorded: answers.map(({ columns, isNoul }) => recordedIn(records, row, columns, isNoul)),
+      latencyMs: amount(row, file.latency_ms),
+      costUsd: amount(row, file.cost_usd),
+      model: nameIn(records, row, file.model) ?? model,
+    });
+  });
+  return rows;
+}
+
+function recordedIn(records: Records, row: Row, columns: AnswerColumns, isNoul: boolean): Recorded {
+  const chance = (column: Column | undefined, value = column?.read(row)) => numberIn(records, row, column, value, 1);
+  const probability = chance(columns.probability);
+  if (isNoul && probability !== null && probability < 0.495) {
+    const remedy = "If the column holds the probability of yes, map it as `columns.noul`.";
+    throw records.error(
+      row,
+      columns.probability,
+      "the probability of a yes-or-no answer cannot be under one half.",
+      remedy,
+    );
+  }
+  const given = embeddedJson(columns.probabilities?.read(row));
+  if (!isBlank(given) && typeof given !== "object") {
+    const remedy = 'Write it as JSON, such as {"a": 0.9, "b": 0.1}.';
+    throw records.error(row, columns.probabilities, "this is not a distribution.", remedy);
+  }
+  const values = isBlank(given)
+    ? []
+    : Object.values(given as object).map((value) => chance(columns.probabilities, value) ?? 0);
+  const distribution =
+    values.length === 0 ? null : { labels: isRecord(given) ? Object.keys(given) : undefined, values };
+  return { answer: columns.answer?.read(row), probability, noul: chance(columns.noul), distribution };
+}
+
+function numberIn(records: Records, row: Row, column: Column | undefined, value: unknown, most: number): number | null {
+  if (isBlank(value)) return null;
+  const number = numberOf(value, most === 1 || records.source.delimiter === ";");
+  if (number !== undefined && number >= 0 && number <= most) return number;
+  if (typeof value === "string" && UNKNOWN_NUMBER.test(value)) return null;
+  throw most === 1
+    ? records.error(
+        row,
+        column,
+        "this is not a probability.",
+        "Give a number from 0 to 1, or a percentage with its sign.",
+      )
+    : records.error(
+        row,
+        column,
+        "this is not a plain number of 0 or more.",
+        "Write it as 1234 or 1.234, with no unit.",
+      );
+}
+
+function rawAnswer(recorded: Recorded, question: PreparedQuestion, reader: LabelReader): RawAnswer | Failure {
+  const { answer, probability, noul, distribution } = recorded;
+  const outcome = isScalar(answer) ? reader.read(answer) : undefined;
+  if (outcome === undefined && !isBlank(answer)) return NO_OPTION;
+  const value = outcome === undefined ? undefined : valueOfOutcome(question.type, outcome);
+  if (distribution === null) return { value, probability, noul };
+
+  const { labels, values } = distribution;
+  if (!labels && values.length !== reader.question.outcomes.length) return { value, probabilities: values };
+  // Options left out have no probability, and those not eligible may have none.
+  const probabilities = question.outcomes.map(() => 0);
+  for (const [at, share] of values.entries()) {
+    const named = labels ? reader.read(labels[at]!) : reader.question.outcomes[at];
+    const position = named === undefined ? undefined : question.positions.get(named);
+    if (position !== undefined) probabilities[position]! += share;
+    else if (share > 0) return failure("invalid", "option_mismatch", "A probability is for an option not offered.");
+  }
+  return { value, noul, probabilities };
+}
+
+/** Cases without ids go by position from 1, and another program's row numbers must not pass for those. */
+function joinsById(
+  file: PredictionFile,
+  rows: readonly Prediction[],
+  caseIds: readonly string[],
+  settings: EngineSettings,
+): boolean {
+  if (!file.id) return false;
+  const known = new Set(caseIds);
+  const matches = rows.filter(({ id }) => known.has(id!)).length;
+  const positional = caseIds.every((id, at) => id === String(at + 1));
+  if (positional && settings.columns?.id === undefined) return matches === rows.length;
+  const place = file.records.place(undefined, file.id);
+  if (positional && rows.some(({ id }) => id === "0")) {
+    const remedy = "Map `cases.id` to the same ids, or leave out `columns.id` to join by position.";
+    throw inputError(place, "these ids count from 0, and the cases from 1.", remedy);
+  }
+  if (matches > 0 || caseIds.length === 0) return true;
+  const remedy = `Map \`columns.id\` and \`cases.id\` to the same ids. The first case's is ${quoted(caseIds[0]!)}.`;
+  throw inputError(place, "none of these is the id of a case.", remedy);
+}
+
+function joinById({ records, id: column }: PredictionFile, rows: readonly Prediction[]): Map<string, Prediction> {
+  const lines = new Map<string, number>();
+  return new Map(
+    rows.map((row) => {
+      if (row.id === undefined) throw records.error(row, column, "this row has no id.", "Give it its case's id.");
+      claimId(lines, row.id, row, records, column);
+      return [row.id, row];
+    }),
+  );
+}
+
+function joinByPosition(
+  { records }: PredictionFile,
+  rows: readonly Prediction[],
+  caseIds: readonly string[],
+): Map<string, Prediction> {
+  if (rows.length === caseIds.length) return new Map(caseIds.map((id, at) => [id, rows[at]!]));
+  const problem = `it has ${rows.length} rows for ${caseIds.length} cases, so they cannot be joined by position.`;
+  throw inputError(records.place(), problem, "Give it a row for each case, or map `columns.id`.");
+}
+
+async function contentHash(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(bytes);
+  return hash.digest("hex");
+}
