@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import type { TrainedOn } from "./engine.js";
 import type { Image, State } from "./question.js";
 
 /** 64 bits of the SHA-256 of a value's JSON. Keys stay in their order, since order changes a model's answer. */
@@ -8,4 +9,8 @@ export function hashOf(value: unknown): string {
 
 export function stateHash(state: State, images?: readonly Image[]): string {
   return images?.length ? hashOf([state, images.map((image) => [image.mediaType, image.base64])]) : hashOf(state);
+}
+
+export function wasTrainedOn(trainedOn: TrainedOn, state: string | null, group: string | undefined): boolean {
+  return (state !== null && trainedOn.states.has(state)) || (group !== undefined && trainedOn.groups.has(hashOf(group)));
 }

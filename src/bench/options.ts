@@ -1,0 +1,53 @@
+import type { Engine } from "../core/engine.js";
+import { usageError } from "../core/errors.js";
+import type { SuiteConfig } from "../suite/schema.js";
+
+export interface Progress {
+  /** What is going on, such as the engines being asked. */
+  readonly activity: string;
+  readonly done: number;
+  readonly total: number;
+  readonly spentUsd: number;
+}
+
+export interface BenchOptions extends Partial<Omit<SuiteConfig, "engines">> {
+  /** A suite file or a case file. Without it, give `cases` and `questions` here. */
+  readonly suite?: string | SuiteConfig;
+  /** Engines of your own, and names from the suite or of providers. By default, all of the suite's. */
+  readonly engines?: readonly (string | Engine)[];
+  /** The run's folder. An existing run is resumed. By default, a new folder under `runs`. */
+  readonly out?: string;
+  readonly repeats?: number;
+  /** Requests in flight to each engine. 8 by default. */
+  readonly concurrency?: number;
+  /** Asks only this many cases, drawn at random. */
+  readonly limit?: number;
+  /** Stops before the run, with what it spent earlier, costs more dollars than this. */
+  readonly maxCost?: number;
+  /** The most requests a second to each remote engine. */
+  readonly rate?: number;
+  readonly seed?: number;
+  /** Ends the run early. It still resolves, with what was answered. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Told what was assumed about the files, before anything is sent. */
+  readonly onNote?: (note: string) => void;
+}
+
+const WHOLE_NUMBERS = [
+  ["repeats", 1, 1_000],
+  ["concurrency", 1, 1_024],
+  ["limit", 1, Number.MAX_SAFE_INTEGER],
+  ["seed", 0, 2 ** 31 - 1],
+] as const;
+
+export function checkOptions(options: BenchOptions): void {
+  for (const [name, least, most] of WHOLE_NUMBERS) {
+    const value = options[name] ?? least;
+    if (Number.isInteger(value) && value >= least && value <= most) continue;
+    const range = most === Number.MAX_SAFE_INTEGER ? `from ${least}` : `from ${least} to ${most}`;
+    throw usageError(name, `${value} is out of range.`, `Give a whole number ${range}.`);
+  }
+  if (!((options.maxCost ?? 0) >= 0)) throw usageError("max cost", "it is not an amount.", "Give dollars, from 0.");
+  if (!((options.rate ?? 1) > 0)) throw usageError("rate", "it is not a rate.", "Give requests a second, above 0.");
+}

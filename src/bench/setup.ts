@@ -1,0 +1,93 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Engine } from "../core/engine.js";
+import { fileError, usageError } from "../core/errors.js";
+import { count } from "../core/format.js";
+import { JOURNAL_FOLDER } from "../journal/read.js";
+import { hasPlan, type Plan, readPlan } from "../run/plan.js";
+import { openEngines } from "../suite/engines.js";
+import { loadSuite, type Suite } from "../suite/load.js";
+import type { SuiteConfig } from "../suite/schema.js";
+import { type BenchOptions, checkOptions } from "./options.js";
+import { planRun } from "./plan.js";
+
+/** What `bench` and a dry run both start from. Setting it up writes nothing and sends nothing. */
+export interface BenchSetup {
+  readonly folder: string;
+  readonly suite: Suite;
+  readonly engines: readonly Engine[];
+  readonly plan: Plan;
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+  /** Closes the engines that were opened here. The caller's own are left open. */
+  close(): Promise<void>;
+}
+
+export async function setUp(options: BenchOptions): Promise<BenchSetup> {
+  checkOptions(options);
+  const { repeats = 1, seed = 0, rate } = options;
+  const { suite, files } = await suiteOf(options);
+  const folder = options.out ?? newFolder(suite.name);
+  checkFolder(folder);
+  const opened = await openEngines(suite, options.engines, { seed, rate, modelFolder: join(folder, "models") });
+  const { engines } = opened;
+  const stateless = suite.cases.find(({ state }) => state === undefined);
+  const reader = stateless && engines.find(({ info }) => info?.provider !== "predictions");
+  if (reader) {
+    throw usageError(`case ${stateless.id}`, `it has no state for ${reader.name} to read.`, "Map `state` in the suite.");
+  }
+
+  const source = files && { suite: relative(folder, files.suite), train: files.train && relative(folder, files.train) };
+  const fresh = planRun(suite, engines, { repeats, seed, source });
+  const plan = options.engines && hasPlan(folder) ? withEarlierEngines(fresh, await readPlan(folder)) : fresh;
+  const skipped = plan.engines.flatMap(({ name, seen }) =>
+    seen?.length ? [`${name} was trained on ${count(seen.length, "case")} of these, and is not scored on them.`] : [],
+  );
+  const assumptions = [...suite.assumptions, ...opened.assumptions];
+  const warnings = [...suite.warnings, ...opened.warnings, ...skipped];
+  return { folder, suite, engines, plan, assumptions, warnings, close: opened.close };
+}
+
+async function suiteOf(options: BenchOptions): Promise<{ suite: Suite; files: Plan["source"] }> {
+  const { name, cases, train, questions, policies, notes } = options;
+  const inline = Object.entries({ name, cases, train, questions, policies, notes }).filter(([, value]) => value);
+  const path = options.suite ?? (questions === undefined && typeof cases === "string" ? cases : undefined);
+  if (typeof path === "string") {
+    const stray = inline.find(([key, value]) => value !== path && !(key === "train" && typeof value === "string"));
+    if (stray) throw usageError(stray[0], `it cannot be added to ${path}.`, "Put it in a suite, or give `questions` too.");
+    const trainPath = train as string | undefined;
+    return { suite: await loadSuite(path, { train: trainPath }), files: { suite: path, train: trainPath } };
+  }
+  return { suite: await loadSuite({ ...path, ...Object.fromEntries(inline) } as SuiteConfig), files: null };
+}
+
+/** Naming some engines adds them to a run. The others stay for as long as the cases and questions do. */
+function withEarlierEngines(plan: Plan, earlier: Plan): Plan {
+  const wording = ({ questions }: Plan): string => questions.map(({ id, hash }) => id + hash).join();
+  if (earlier.dataset_hash !== plan.dataset_hash || wording(earlier) !== wording(plan)) return plan;
+  const kept = earlier.engines.filter(({ name }) => !plan.engines.some((engine) => engine.name === name));
+  return { ...plan, engines: [...kept, ...plan.engines] };
+}
+
+function newFolder(name: string): string {
+  const stamp = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  const base = join("runs", `${name.replace(/[^\p{L}\p{N}_-]+/gu, "-").slice(0, 60)}-${stamp}`);
+  let folder = base;
+  for (let attempt = 2; existsSync(folder); attempt++) folder = `${base}-${attempt}`;
+  return folder;
+}
+
+/** A run replaces its own results and report, which must not be someone else's files of those names. */
+function checkFolder(folder: string): void {
+  if (!existsSync(folder) || hasPlan(folder)) return;
+  let names: string[];
+  try {
+    names = readdirSync(folder);
+  } catch (error) {
+    throw fileError(folder, error);
+  }
+  const taken = names.find((name) => ["results.json", "report.html", "models"].includes(name));
+  if (taken && !names.includes(JOURNAL_FOLDER)) {
+    throw usageError(folder, `it is not a run, and a run would overwrite its ${taken}.`, "Give --out a new folder.");
+  }
+}

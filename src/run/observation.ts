@@ -1,0 +1,76 @@
+import { own } from "../core/json.js";
+import type { AnswerRecord, DecisionEvent } from "../journal/schema.js";
+import { linkedUnits } from "../stats/split.js";
+import type { Label } from "../suite/case.js";
+import type { RunCase, RunQuestion } from "./plan.js";
+
+/** What one engine made of one question of one case, on one repeat. */
+export interface Observation {
+  readonly case: RunCase;
+  readonly repeat: number;
+  readonly question: RunQuestion;
+  readonly answer: AnswerRecord;
+  readonly label: Label | undefined;
+  /** Null without a label. A failure is never correct. */
+  readonly correct: boolean | null;
+  /** Of the whole decision, with any other questions asked in it. */
+  readonly latencyMs: number | null;
+  readonly costUsd: number | null;
+  /** Attempts that brought no reply and may have been billed. `costUsd` leaves them out. */
+  readonly unpricedAttempts: number;
+  /** The kind of failure that this answer replaced when the run was resumed. */
+  readonly replaced?: AnswerRecord["status"];
+}
+
+export function observe(
+  runCase: RunCase,
+  question: RunQuestion,
+  answer: AnswerRecord,
+  event: DecisionEvent,
+  replaced?: AnswerRecord["status"],
+): Observation {
+  const label = own(runCase.labels, question.id);
+  let costUsd = event.cost_usd;
+  let unpricedAttempts = 0;
+  const unknown = costUsd === null ? event.calls.filter((call) => call.cost_usd === null) : [];
+  if (unknown.length > 0 && unknown.every((call) => call.status === "unavailable")) {
+    costUsd = event.calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
+    unpricedAttempts = unknown.length;
+  }
+  return {
+    case: runCase,
+    repeat: event.repeat ?? 0,
+    question,
+    answer,
+    label,
+    correct: label ? answer.status === "ok" && label.acceptable.includes(answer.value!) : null,
+    latencyMs: event.latency_ms,
+    costUsd,
+    unpricedAttempts,
+    replaced,
+  };
+}
+
+/** The outcomes that an answer's probabilities are listed by. */
+export function offeredOutcomes({ answer, question }: Observation): readonly string[] {
+  return answer.eligible ?? question.outcomes;
+}
+
+/** The probability of an outcome, after rescaling to sum to 1; null without a distribution. */
+export function probabilityOf(observation: Observation, outcome: string): number | null {
+  const { probabilities } = observation.answer;
+  if (!probabilities) return null;
+  return (probabilities[offeredOutcomes(observation).indexOf(outcome)] ?? 0) / totalOf(probabilities);
+}
+
+export function totalOf(values: readonly number[]): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+/** Numbers the units of evidence: repeats of a case, and cases of a group, share one. Undefined when all stand alone. */
+export function evidenceUnits(observations: readonly Observation[]): Int32Array | undefined {
+  if (!observations.some((row) => row.repeat > 0 || row.case.group !== undefined)) return undefined;
+  return linkedUnits(observations.map((row) => (row.case.group === undefined ? row.case.key : `group ${row.case.group}`)));
+}

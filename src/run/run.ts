@@ -1,0 +1,122 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { usageError } from "../core/errors.js";
+import { quoted, suggest } from "../core/nearest.js";
+import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
+import type { DecisionEvent, JournalEvent } from "../journal/schema.js";
+import { type Observation, observe } from "./observation.js";
+import { type Plan, type RunCase, type RunEngine, readPlan } from "./plan.js";
+
+interface EngineAnswers {
+  readonly engine: RunEngine;
+  readonly seen: ReadonlySet<string>;
+  /** By question id, then by slot. */
+  readonly byQuestion: Map<string, Map<number, Observation>>;
+}
+
+/** A plan joined to the journal lines that still answer it. Lines for edited cases, questions or engines are ignored. */
+export class Run {
+  /** Known cost of every call in the journal, whether or not its answer is still used. */
+  spentUsd = 0;
+  /** How the latest `bench` command ended; null if it was killed or is still going. */
+  outcome: string | null = null;
+  readonly warnings: string[] = [];
+  private readonly positions: ReadonlyMap<string, number>;
+  private readonly bySetup: ReadonlyMap<string, EngineAnswers>;
+
+  constructor(
+    readonly folder: string,
+    readonly plan: Plan,
+  ) {
+    this.positions = new Map(plan.cases.map(({ key }, position) => [key, position]));
+    this.bySetup = new Map(
+      plan.engines.map((engine) => [engine.setup, { engine, seen: new Set(engine.seen), byQuestion: new Map() }]),
+    );
+  }
+
+  /** Question ids, in the order they are first asked. */
+  get questionIds(): string[] {
+    return [...new Set(this.plan.questions.map(({ id }) => id))];
+  }
+
+  engine(name: string): RunEngine {
+    const engine = this.plan.engines.find((candidate) => candidate.name === name);
+    if (engine) return engine;
+    const names = this.plan.engines.map((candidate) => candidate.name);
+    throw usageError(this.folder, `this run has no engine ${quoted(name)}.`, suggest(name, names));
+  }
+
+  /** In the order of the cases, then of the repeats. */
+  observations(engine: string, questionId: string): Observation[] {
+    const slots = this.bySetup.get(this.engine(engine).setup)!.byQuestion.get(questionId);
+    if (!slots) return [];
+    return Array.from(Float64Array.from(slots.keys()).sort(), (slot) => slots.get(slot)!);
+  }
+
+  /** How many cases this engine is meant to be asked this question about. */
+  plannedCases(engine: string, questionId: string): number {
+    const { seen } = this.bySetup.get(this.engine(engine).setup)!;
+    const asks = (position: number): boolean => this.plan.questions[position]!.id === questionId;
+    return this.plan.cases.reduce((count, row) => count + Number(row.questions.some(asks) && !seen.has(row.key)), 0);
+  }
+
+  /** Whether the case at this position still has a question that the engine has not answered on this repeat. */
+  needs(engine: RunEngine, position: number, repeat: number): boolean {
+    const { seen, byQuestion } = this.bySetup.get(engine.setup)!;
+    const { key, questions } = this.plan.cases[position]!;
+    const slot = position * this.plan.repeats + repeat;
+    return (
+      !seen.has(key) &&
+      questions.some((at) => byQuestion.get(this.plan.questions[at]!.id)?.get(slot)?.answer.status !== "ok")
+    );
+  }
+
+  add(event: JournalEvent): void {
+    if (event.event === "decision") this.addDecision(event);
+    else if (event.event === "run_start") this.outcome = null;
+    else if (event.event === "run_outcome") this.outcome = event.outcome;
+  }
+
+  /** Adds all that the folder's journal holds. */
+  async readJournal(): Promise<this> {
+    if (!existsSync(join(this.folder, JOURNAL_FOLDER))) return this;
+    const { warnings } = await readJournal(await journalFiles(this.folder), (event) => this.add(event));
+    this.warnings.push(...warnings);
+    return this;
+  }
+
+  private addDecision(event: DecisionEvent): void {
+    this.spentUsd += event.cost_usd ?? event.calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
+    const answers = this.bySetup.get(event.setup);
+    const position = this.positions.get(event.case_key ?? "");
+    const repeat = event.repeat ?? 0;
+    if (!answers || position === undefined || repeat >= this.plan.repeats) return;
+    const runCase = this.plan.cases[position]!;
+    if (answers.seen.has(runCase.key) || (answers.engine.joint && !this.askedTogether(runCase, event))) return;
+
+    const slot = position * this.plan.repeats + repeat;
+    for (const [order, at] of runCase.questions.entries()) {
+      const question = this.plan.questions[at]!;
+      const inPlace = event.answers[order];
+      const answer = inPlace?.question === question.id ? inPlace : event.answers.find((a) => a.question === question.id);
+      if (answer?.question_hash !== question.hash) continue;
+      if (!answers.byQuestion.has(question.id)) answers.byQuestion.set(question.id, new Map());
+      const slots = answers.byQuestion.get(question.id)!;
+      // The first valid answer stands, so asking again never trades a wrong answer for a right one.
+      const earlier = slots.get(slot);
+      if (earlier?.answer.status === "ok") continue;
+      const replaced = earlier?.answer.status === "unavailable" ? earlier.replaced : earlier?.answer.status;
+      slots.set(slot, observe(runCase, question, answer, event, replaced));
+    }
+  }
+
+  private askedTogether({ questions }: RunCase, { answers }: DecisionEvent): boolean {
+    const same = (at: number, order: number): boolean => answers[order]!.question_hash === this.plan.questions[at]!.hash;
+    return answers.length === questions.length && questions.every(same);
+  }
+}
+
+/** Opens the folder that `bench` wrote. */
+export async function openRun(folder: string): Promise<Run> {
+  return new Run(folder, await readPlan(folder)).readJournal();
+}

@@ -1,0 +1,43 @@
+import { compareEngines } from "./compare.js";
+import { engineResult } from "./engine-result.js";
+import type { Comparison, EngineResult, RunResults } from "./results.js";
+import type { Run } from "./run.js";
+import { warningsAbout } from "./warnings.js";
+
+/** Every figure that `bench` prints, from the journal and the labels alone. */
+export function scoreRun(run: Run): RunResults {
+  const scored = run.questionIds.map((question) => scoreQuestion(run, question));
+  const results = scored.flatMap((one) => one.results);
+  const complete = results.every((result) => result.asked >= result.planned_cases * run.plan.repeats);
+  return {
+    v: 1,
+    name: run.plan.name,
+    run: run.folder,
+    dataset_hash: run.plan.dataset_hash,
+    cases: run.plan.cases.length,
+    repeats: run.plan.repeats,
+    complete,
+    stopped: complete ? null : run.outcome === null || run.outcome === "complete" ? "interrupted" : run.outcome,
+    spent_usd: run.spentUsd,
+    results,
+    comparisons: scored.flatMap((one) => one.comparisons),
+    warnings: [...run.warnings, ...warningsAbout(results)],
+  };
+}
+
+function scoreQuestion(run: Run, question: string): { results: EngineResult[]; comparisons: Comparison[] } {
+  const rows = new Map(run.plan.engines.map(({ name }) => [name, run.observations(name, question)]));
+  const all = [...rows].map(([name, observations]) => engineResult(run, name, question, observations));
+  const rankable = (result: EngineResult): boolean => result.status !== "incomplete" && result.accuracy !== null;
+  const ranked = all.filter(rankable).sort((a, b) => b.accuracy! - a.accuracy!);
+  const comparisons = ranked.flatMap(({ engine: a }, place) =>
+    ranked
+      .slice(place + 1)
+      .flatMap(({ engine: b }) => compareEngines({ question, a, b }, rows.get(a)!, rows.get(b)!) ?? []),
+  );
+  const withRank = ranked.map((result) => ({
+    ...result,
+    rank: 1 + ranked.findIndex((other) => other.accuracy === result.accuracy),
+  }));
+  return { results: [...withRank, ...all.filter((result) => !rankable(result))], comparisons };
+}
