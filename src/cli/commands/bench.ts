@@ -1,0 +1,82 @@
+import type { Command } from "commander";
+import type { BenchOptions } from "../../bench/options.js";
+import { dollars } from "../../core/format.js";
+import type { RunResults } from "../../run/results.js";
+import { DEFAULT_SUITE, example, list, number } from "../arguments.js";
+import { EXIT } from "../exit.js";
+import { interruptible } from "../interrupt.js";
+import { note, print, printJson, shellWord, warn } from "../output.js";
+import { progressDisplay } from "../progress.js";
+
+interface Flags extends BenchOptions {
+  readonly dryRun?: boolean;
+  readonly json?: boolean;
+}
+
+export function benchCommand(program: Command): void {
+  program
+    .command("bench")
+    .summary("compare engines on your own labelled cases")
+    .description("Ask each engine about each case, keep every answer, and compare accuracy, calibration, speed and cost.")
+    .argument("[suite]", "a suite file, or a file of cases", DEFAULT_SUITE)
+    .option("--engines <names>", "engines of the suite or providers, separated by commas", list)
+    .option("--train <file>", "cases for the engines that learn")
+    .option("--out <run>", "the run's folder; an existing run is resumed (default: a new one under runs/)")
+    .option("--repeats <n>", "ask each case this many times (default: 1)", number)
+    .option("--concurrency <n>", "requests in flight to each engine (default: 8)", number)
+    .option("--rate <n>", "at most this many requests a second to each engine", number)
+    .option("--limit <n>", "ask only this many cases, drawn at random", number)
+    .option("--max-cost <usd>", "stop before the run costs more than this", number)
+    .option("--seed <n>", "for the order of cases and for training (default: 0)", number)
+    .option("--dry-run", "count the requests, estimate the cost and show one request; send nothing")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", example("bench cases.csv", "bench sureline.yaml --engines jev,tfidf --out runs/first"))
+    .action((suite: string, flags: Flags) => (flags.dryRun ? dryRun : run)({ ...flags, suite }));
+}
+
+async function run(flags: Flags): Promise<void> {
+  const [{ runBench }, progress] = await Promise.all([import("../../bench/bench.js"), progressDisplay()]);
+  const { results } = await interruptible((signal) =>
+    runBench({ ...flags, signal, onNote: note, onProgress: progress.update }).finally(progress.stop),
+  );
+  if (flags.json) printJson(results);
+  else print(`\n${(await import("../../report/terminal/bench.js")).benchText(results)}\n`);
+  for (const warning of results.warnings) warn(warning);
+  note(closingLine(results));
+  process.exitCode = exitStatus(results);
+}
+
+async function dryRun(flags: Flags): Promise<void> {
+  const forecast = await (await import("../../bench/dry-run.js")).forecast(flags);
+  for (const assumption of forecast.assumptions) note(assumption);
+  for (const warning of forecast.warnings) warn(warning);
+  if (flags.json) printJson(forecast);
+  else print((await import("../../report/terminal/forecast.js")).forecastText(forecast));
+}
+
+const STOPS: Readonly<Record<string, readonly [cause: string, change: string]>> = {
+  limit: ["by --limit", " and without --limit"],
+  cost_limit: ["by --max-cost", " and a higher cap"],
+  unknown_cost: ["because an engine did not say what it used, so --max-cost could not hold", " and without the cap"],
+  interrupted: ["before it finished", ""],
+};
+
+function closingLine(results: RunResults): string {
+  const spent = results.spent_usd > 0 ? ` It has cost ${dollars(results.spent_usd)}.` : "";
+  const again = `run it again with --out ${shellWord(results.run)}`;
+  if (results.stopped !== null) {
+    const [cause, change] = STOPS[results.stopped] ?? STOPS.interrupted!;
+    return `The run was cut short ${cause}, so these figures cover part of it.${spent} To go on, ${again}${change}.`;
+  }
+  if (isIncomplete(results)) return `An engine was unavailable, so it is not ranked.${spent} To ask only what is missing, ${again}.`;
+  return `The run is in ${results.run}.${spent}`;
+}
+
+function isIncomplete({ results }: RunResults): boolean {
+  return results.some(({ status }) => status === "incomplete");
+}
+
+function exitStatus(results: RunResults): number {
+  if (isIncomplete(results)) return EXIT.service;
+  return results.stopped === null || results.stopped === "limit" ? EXIT.done : EXIT.inconclusive;
+}

@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import { VERSION } from "../core/version.js";
+import { benchCommand } from "./commands/bench.js";
+import { initCommand } from "./commands/init.js";
+
+// A command's file loads its library only when it runs, which keeps --help and --version quick.
+const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
+  "Which engine, on my own cases?": [initCommand, benchCommand],
+};
+
+export function createProgram(): Command {
+  const program = new Command("sureline")
+    .description("Benchmark, calibrate, upgrade and audit decision models.")
+    .version(VERSION)
+    .helpCommand(false)
+    .exitOverride();
+  for (const [question, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(question);
+    for (const add of commands) add(program);
+  }
+  return program;
+}

@@ -1,0 +1,7 @@
+export * from "./bench/index.js";
+export type { Answer, ChoiceAnswer, Failure, FailureKind, NoulAnswer, Result, ScoreAnswer } from "./core/answer.js";
+export { defineEngine } from "./core/define-engine.js";
+export type { Call, DecideOptions, Decision, DecisionRequest, Engine, EngineInfo, Price } from "./core/engine.js";
+export { SurelineError } from "./core/errors.js";
+export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, State } from "./core/question.js";
+export * from "./engines/index.js";

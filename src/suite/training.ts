@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { type Engine, type EngineInfo, wrapEngine } from "../core/engine.js";
+import { inputError } from "../core/errors.js";
+import { count } from "../core/format.js";
+import { stateHash } from "../core/identity.js";
+import { prepareQuestions } from "../core/prepare.js";
+import { FREE } from "../core/price.js";
+import { VERSION } from "../core/version.js";
+import type { Learner, TrainingCase } from "../engines/embedded/training.js";
+import { lazyEngine } from "../engines/wrappers/lazy.js";
+import { linkedUnits, splitUnits } from "../stats/split.js";
+import type { BuildContext } from "./builders.js";
+import type { Case } from "./case.js";
+import type { EngineSettings } from "./engine-settings.js";
+
+const FOLDS = 5;
+
+interface Example extends TrainingCase {
+  readonly id: string;
+  readonly hash: string;
+}
+
+/** An engine that learns from a suite's labels, and never from the case or the group that it answers. */
+export function learnedEngine(name: string, settings: EngineSettings, learn: Learner, context: BuildContext): Engine {
+  const { suite, seed = 0, modelFolder } = context;
+  const cases = examplesOf(suite.cases);
+  const examples = suite.train ? withoutOverlap(examplesOf(suite.train), cases, context) : cases;
+  if (!examples.some(({ labels }) => Object.keys(labels).length > 0)) {
+    const remedy = "Give it labelled cases of their own with `train` or --train, or leave it out with --engines.";
+    throw inputError(`engine ${name}`, "it learns from labelled text, and there is none.", remedy);
+  }
+  const info: EngineInfo = {
+    provider: settings.provider,
+    price: FREE,
+    remote: false,
+    outOfFold: !suite.train,
+    version: digestOf([VERSION, settings, seed], examples),
+  };
+  if (!suite.train) {
+    context.assumptions.add(
+      `No training set was given, so engines that learn are scored out of fold: each case by a model fitted on other cases (${FOLDS} folds).`,
+    );
+    return lazyEngine(name, info, () => outOfFold(name, learn, cases, seed, info.version!));
+  }
+  return lazyEngine(name, info, async () => {
+    const engine: Engine & { save?(path: string): Promise<void> } = await learn(examples, { name, seed });
+    if (modelFolder) await engine.save?.(join(modelFolder, `${encodeURIComponent(name)}.model`));
+    return engine;
+  });
+}
+
+const known = new WeakMap<readonly Case[], Example[]>();
+
+function examplesOf(cases: readonly Case[]): Example[] {
+  if (!known.has(cases)) {
+    const stated = cases.filter(({ state }) => state !== undefined);
+    known.set(
+      cases,
+      stated.map(({ id, state, images, questions, labels, group }) => {
+        return { id, state: state!, images, questions, labels, group, hash: stateHash(state!, images) };
+      }),
+    );
+  }
+  return known.get(cases)!;
+}
+
+function withoutOverlap(train: readonly Example[], cases: readonly Example[], { warnings }: BuildContext): Example[] {
+  const states = new Set(cases.map(({ hash }) => hash));
+  const groups = new Set(cases.map(({ group }) => group));
+  const kept = train.filter(({ hash, group }) => !states.has(hash) && (group === undefined || !groups.has(group)));
+  if (kept.length < train.length) {
+    const overlap = count(train.length - kept.length, "training row");
+    warnings.add(`Training leaves out ${overlap} with the same state or group as one of the cases.`);
+  }
+  return kept;
+}
+
+/** Stands for the trained model without training it. */
+function digestOf(settings: unknown, examples: readonly Example[]): string {
+  const digest = createHash("sha256").update(JSON.stringify(settings));
+  let previous: unknown;
+  for (const { hash, labels, group, questions } of examples) {
+    const wording = questions === previous ? "" : prepareQuestions(questions).map((question) => question.hash);
+    digest.update(JSON.stringify([hash, labels, group, wording]));
+    previous = questions;
+  }
+  return digest.digest("hex").slice(0, 16);
+}
+
+async function outOfFold(name: string, learn: Learner, cases: readonly Example[], seed: number, version: string): Promise<Engine> {
+  const units = linkedUnits(
+    cases.map(({ hash }) => hash),
+    cases.map(({ group }) => group),
+  );
+  const strata = cases.map(({ labels }) => Object.values(labels)[0]?.expected);
+  const folds = splitUnits(units, { shares: Array(FOLDS).fill(1), strata, seed });
+  const models = new Map<number, Engine>();
+  for (const fold of new Set(folds)) {
+    const others = cases.filter((_, row) => folds[row] !== fold);
+    models.set(fold, await learn(others, { name, seed }));
+  }
+
+  const foldOf = new Map(cases.map(({ id }, row) => [id, folds[row]!]));
+  // One name for all folds: they are one method, not a model that changed during the run.
+  const model = `out-of-fold-${version}`;
+  const close = async (): Promise<void> => void (await Promise.all([...models.values()].map((one) => one.close?.())));
+  return wrapEngine({ name, close } as Engine, async (request, options) => {
+    const engine = models.get(foldOf.get(request.caseId ?? "") ?? -1);
+    if (!engine) throw inputError(`engine ${name}`, "it can answer only the suite's own cases.", "Give the suite `train`.");
+    const decision = await engine.decide(request, options);
+    const answers = Object.entries(decision.answers).map(([id, result]) => [
+      id,
+      result.ok && !result.forced ? { ...result, model } : result,
+    ]);
+    return { ...decision, answers: Object.fromEntries(answers), calls: decision.calls.map((call) => ({ ...call, model })) };
+  });
+}
