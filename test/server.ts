@@ -22,7 +22,8 @@ export async function serve(handle: (request: Received, response: ServerResponse
     const received = { method, path, headers, text: sent, body: sent === "" ? undefined : JSON.parse(sent) };
     requests.push(received);
     const reply = await handle(received, response);
-    if (reply !== undefined && reply !== response) response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
+    if (reply !== undefined && reply !== response)
+      response.setHeader("content-type", "application/json").end(JSON.stringify(reply));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => {

@@ -72,7 +72,16 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
     }
 
     const budget = maxCost === undefined ? undefined : new Budget(maxCost, run.spentUsd);
-    const runner = new Runner({ run, runId, cases: setup.suite.cases, concurrency, budget, signal, record, onProgress });
+    const runner = new Runner({
+      run,
+      runId,
+      cases: setup.suite.cases,
+      concurrency,
+      budget,
+      signal,
+      record,
+      onProgress,
+    });
     await runner.run(heats);
     const limited = limit !== undefined && limit < cases.length;
     const outcome = signal?.aborted ? "interrupted" : (budget?.stopped ?? (limited ? "limit" : "complete"));

@@ -57,7 +57,8 @@ export class Budget {
     const calls = decision?.calls ?? [];
     const cost = decision?.costUsd ?? calls.reduce((sum, call) => sum + (call.costUsd ?? reserved), 0);
     if (calls.some((call) => call.costUsd === null && call.status === "ok")) this.stopped = "unknown_cost";
-    if (calls.some((call) => call.status === "ok")) this.dearest.set(engine, Math.max(cost, this.dearest.get(engine) ?? 0));
+    if (calls.some((call) => call.status === "ok"))
+      this.dearest.set(engine, Math.max(cost, this.dearest.get(engine) ?? 0));
     this.spentUsd += cost;
     this.reserved -= reserved;
     this.inFlight--;

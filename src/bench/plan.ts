@@ -10,7 +10,11 @@ import { seededRandom } from "../stats/random.js";
 import type { Case } from "../suite/case.js";
 import type { Suite } from "../suite/load.js";
 
-export function planRun(suite: Suite, engines: readonly Engine[], settings: Pick<Plan, "repeats" | "seed" | "source">): Plan {
+export function planRun(
+  suite: Suite,
+  engines: readonly Engine[],
+  settings: Pick<Plan, "repeats" | "seed" | "source">,
+): Plan {
   const { questions, positionsOf } = questionTable(suite);
   const keyOf = caseKeys();
   const cases = suite.cases.map((one): RunCase => {

@@ -132,7 +132,14 @@ export class Runner {
     const { id, key, state_hash } = this.setup.run.plan.cases[position]!;
     const { eligible } = request;
     const questions = withEligible(prepareQuestions(request.questions), eligible);
-    const context = { runId: this.setup.runId, engine: record, phase: "bench", stateHash: state_hash, questions, eligible };
+    const context = {
+      runId: this.setup.runId,
+      engine: record,
+      phase: "bench",
+      stateHash: state_hash,
+      questions,
+      eligible,
+    };
     const event = decisionEvent(context, decision);
     event.case_id = id;
     event.case_key = key;

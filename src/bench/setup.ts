@@ -34,7 +34,11 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   const stateless = suite.cases.find(({ state }) => state === undefined);
   const reader = stateless && engines.find(({ info }) => info?.provider !== "predictions");
   if (reader) {
-    throw usageError(`case ${stateless.id}`, `it has no state for ${reader.name} to read.`, "Map `state` in the suite.");
+    throw usageError(
+      `case ${stateless.id}`,
+      `it has no state for ${reader.name} to read.`,
+      "Map `state` in the suite.",
+    );
   }
 
   const source = files && { suite: relative(folder, files.suite), train: files.train && relative(folder, files.train) };
@@ -54,7 +58,8 @@ async function suiteOf(options: BenchOptions): Promise<{ suite: Suite; files: Pl
   const path = options.suite ?? (questions === undefined && typeof cases === "string" ? cases : undefined);
   if (typeof path === "string") {
     const stray = inline.find(([key, value]) => value !== path && !(key === "train" && typeof value === "string"));
-    if (stray) throw usageError(stray[0], `it cannot be added to ${path}.`, "Put it in a suite, or give `questions` too.");
+    if (stray)
+      throw usageError(stray[0], `it cannot be added to ${path}.`, "Put it in a suite, or give `questions` too.");
     const trainPath = train as string | undefined;
     return { suite: await loadSuite(path, { train: trainPath }), files: { suite: path, train: trainPath } };
   }

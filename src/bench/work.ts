@@ -40,7 +40,8 @@ function heatOf(run: Run, group: readonly Contender[], order: Uint32Array): Heat
   for (let repeat = 0; repeat < run.plan.repeats; repeat++) {
     for (const position of order) {
       const needed = group.filter(({ record }) => run.needs(record, position, repeat));
-      if (needed.length > 0) tasks.push({ position, repeat, contenders: needed.length < group.length ? needed : group });
+      if (needed.length > 0)
+        tasks.push({ position, repeat, contenders: needed.length < group.length ? needed : group });
     }
   }
   return { contenders: group.filter((one) => tasks.some((task) => task.contenders.includes(one))), tasks };

@@ -22,7 +22,8 @@ export function fixed(value: Figure, decimals = 3): string {
 /** A share as points out of 100. It never rounds to none or all when it is not. */
 export function points(share: number): string {
   let decimals = 1;
-  const misleads = (): boolean => [0, 1].some((end) => share !== end && Number(fixed(share * 100, decimals)) === end * 100);
+  const misleads = (): boolean =>
+    [0, 1].some((end) => share !== end && Number(fixed(share * 100, decimals)) === end * 100);
   while (decimals < 4 && misleads()) decimals++;
   return fixed(share * 100, decimals);
 }
@@ -37,7 +38,9 @@ export function signedPoints(difference: number): string {
 
 /** "80.7% (73.6–86.2)" */
 export function percentWithInterval(share: Figure, interval: Range): string {
-  return known(share) && interval ? `${percent(share)} (${points(interval[0])}–${points(interval[1])})` : percent(share);
+  return known(share) && interval
+    ? `${percent(share)} (${points(interval[0])}–${points(interval[1])})`
+    : percent(share);
 }
 
 export function milliseconds(value: Figure): string {

@@ -12,5 +12,7 @@ export function stateHash(state: State, images?: readonly Image[]): string {
 }
 
 export function wasTrainedOn(trainedOn: TrainedOn, state: string | null, group: string | undefined): boolean {
-  return (state !== null && trainedOn.states.has(state)) || (group !== undefined && trainedOn.groups.has(hashOf(group)));
+  return (
+    (state !== null && trainedOn.states.has(state)) || (group !== undefined && trainedOn.groups.has(hashOf(group)))
+  );
 }

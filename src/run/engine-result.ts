@@ -80,7 +80,9 @@ export function engineResult(run: Run, engine: string, question: string, rows: R
 
 /** Only real answers count: a quick error or a forced answer would flatter the engine. */
 export function latenciesOf(rows: Rows): number[] {
-  return rows.filter((row) => isAnswered(row) && !row.answer.forced && row.latencyMs !== null).map((row) => row.latencyMs!);
+  return rows
+    .filter((row) => isAnswered(row) && !row.answer.forced && row.latencyMs !== null)
+    .map((row) => row.latencyMs!);
 }
 
 /** Over the requests that got a reply. One unknown cost makes it unknown, since the known ones may be the free ones. */

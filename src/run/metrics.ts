@@ -29,7 +29,9 @@ export function rateOf(rows: Rows, hit: (row: Observation) => boolean | number |
   return { value: mean(hits), interval: rateInterval(hits, evidenceUnits(rows)) };
 }
 
-export function probabilityMetrics(rows: Rows): Pick<EngineResult, "ece" | "brier" | "log_loss" | "without_probability"> {
+export function probabilityMetrics(
+  rows: Rows,
+): Pick<EngineResult, "ece" | "brier" | "log_loss" | "without_probability"> {
   const judged = rows.filter(isJudgeable);
   const rated = judged.filter(({ answer }) => typeof answer.probability === "number");
   // A mean over only the answers that happen to have a distribution would not describe the engine.

@@ -72,5 +72,7 @@ export function totalOf(values: readonly number[]): number {
 /** Numbers the units of evidence: repeats of a case, and cases of a group, share one. Undefined when all stand alone. */
 export function evidenceUnits(observations: readonly Observation[]): Int32Array | undefined {
   if (!observations.some((row) => row.repeat > 0 || row.case.group !== undefined)) return undefined;
-  return linkedUnits(observations.map((row) => (row.case.group === undefined ? row.case.key : `group ${row.case.group}`)));
+  return linkedUnits(
+    observations.map((row) => (row.case.group === undefined ? row.case.key : `group ${row.case.group}`)),
+  );
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../core/files.js";
 import { inputError } from "../core/errors.js";
+import { writeAtomically } from "../core/files.js";
 import type { Content, QuestionType } from "../core/question.js";
 import { eachLine } from "../journal/lines.js";
 import type { EngineRecord } from "../journal/schema.js";
@@ -83,7 +83,11 @@ export async function readPlan(folder: string): Promise<Plan> {
   }
   const path = join(folder, PLAN_FILE);
   const damaged = (place: string): Error =>
-    inputError(place, "the file is damaged.", "Delete it and run `sureline bench` with the same --out; no answer is lost.");
+    inputError(
+      place,
+      "the file is damaged.",
+      "Delete it and run `sureline bench` with the same --out; no answer is lost.",
+    );
   const rows: unknown[] = [];
   await eachLine(path, (line, number) => {
     try {

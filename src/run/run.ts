@@ -98,7 +98,8 @@ export class Run {
     for (const [order, at] of runCase.questions.entries()) {
       const question = this.plan.questions[at]!;
       const inPlace = event.answers[order];
-      const answer = inPlace?.question === question.id ? inPlace : event.answers.find((a) => a.question === question.id);
+      const answer =
+        inPlace?.question === question.id ? inPlace : event.answers.find((a) => a.question === question.id);
       if (answer?.question_hash !== question.hash) continue;
       if (!answers.byQuestion.has(question.id)) answers.byQuestion.set(question.id, new Map());
       const slots = answers.byQuestion.get(question.id)!;
@@ -111,7 +112,8 @@ export class Run {
   }
 
   private askedTogether({ questions }: RunCase, { answers }: DecisionEvent): boolean {
-    const same = (at: number, order: number): boolean => answers[order]!.question_hash === this.plan.questions[at]!.hash;
+    const same = (at: number, order: number): boolean =>
+      answers[order]!.question_hash === this.plan.questions[at]!.hash;
     return answers.length === questions.length && questions.every(same);
   }
 }

@@ -21,7 +21,8 @@ function* remarksOn(result: EngineResult): Generator<string> {
     yield `${engine}: ${count(result.answered_on_resume, "answer")} to ${question} came only when asked again after a bad reply. A single pass would score lower.`;
   }
   if (result.truncated > 0) yield `${engine}: read only part of the state for ${count(result.truncated, "answer")}.`;
-  if (result.self_reported) yield `${engine}: its probabilities are numbers that a language model wrote, not measured ones.`;
+  if (result.self_reported)
+    yield `${engine}: its probabilities are numbers that a language model wrote, not measured ones.`;
   if (result.ece !== null && result.without_probability > 0) {
     yield `${engine}: the ECE on ${question} leaves out ${count(result.without_probability, "answer")} with no probability.`;
   }

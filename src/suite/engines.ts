@@ -39,7 +39,13 @@ export async function openEngines(
         const known = suite.engines.size > 0 ? [...suite.engines.keys()] : PROVIDER_NAMES;
         throw usageError("engines", `there is no engine ${quoted(name)}.`, suggest(name, known));
       }
-      const context = { ...options, suite, assumptions, warnings, open: (part: string) => open(part, [...within, name]) };
+      const context = {
+        ...options,
+        suite,
+        assumptions,
+        warnings,
+        open: (part: string) => open(part, [...within, name]),
+      };
       built.set(name, await buildEngine(name, suite.engines.get(name) ?? { provider: name }, context));
     }
     return built.get(name)!;
@@ -70,5 +76,6 @@ function checkSelection(wanted: readonly (string | Engine)[]): void {
     throw usageError("engines", "one of them is not an engine.", "Give it a `name` and a `decide` function.");
   });
   const repeated = names.find((name, at) => names.indexOf(name) !== at);
-  if (repeated !== undefined) throw usageError("engines", `two are named ${quoted(repeated)}.`, "Give each its own name.");
+  if (repeated !== undefined)
+    throw usageError("engines", `two are named ${quoted(repeated)}.`, "Give each its own name.");
 }

@@ -88,7 +88,13 @@ function digestOf(settings: unknown, examples: readonly Example[]): string {
   return digest.digest("hex").slice(0, 16);
 }
 
-async function outOfFold(name: string, learn: Learner, cases: readonly Example[], seed: number, version: string): Promise<Engine> {
+async function outOfFold(
+  name: string,
+  learn: Learner,
+  cases: readonly Example[],
+  seed: number,
+  version: string,
+): Promise<Engine> {
   const units = linkedUnits(
     cases.map(({ hash }) => hash),
     cases.map(({ group }) => group),
@@ -107,12 +113,17 @@ async function outOfFold(name: string, learn: Learner, cases: readonly Example[]
   const close = async (): Promise<void> => void (await Promise.all([...models.values()].map((one) => one.close?.())));
   return wrapEngine({ name, close } as Engine, async (request, options) => {
     const engine = models.get(foldOf.get(request.caseId ?? "") ?? -1);
-    if (!engine) throw inputError(`engine ${name}`, "it can answer only the suite's own cases.", "Give the suite `train`.");
+    if (!engine)
+      throw inputError(`engine ${name}`, "it can answer only the suite's own cases.", "Give the suite `train`.");
     const decision = await engine.decide(request, options);
     const answers = Object.entries(decision.answers).map(([id, result]) => [
       id,
       result.ok && !result.forced ? { ...result, model } : result,
     ]);
-    return { ...decision, answers: Object.fromEntries(answers), calls: decision.calls.map((call) => ({ ...call, model })) };
+    return {
+      ...decision,
+      answers: Object.fromEntries(answers),
+      calls: decision.calls.map((call) => ({ ...call, model })),
+    };
   });
 }

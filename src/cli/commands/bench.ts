@@ -17,7 +17,9 @@ export function benchCommand(program: Command): void {
   program
     .command("bench")
     .summary("compare engines on your own labelled cases")
-    .description("Ask each engine about each case, keep every answer, and compare accuracy, calibration, speed and cost.")
+    .description(
+      "Ask each engine about each case, keep every answer, and compare accuracy, calibration, speed and cost.",
+    )
     .argument("[suite]", "a suite file, or a file of cases", DEFAULT_SUITE)
     .option("--engines <names>", "engines of the suite or providers, separated by commas", list)
     .option("--train <file>", "cases for the engines that learn")
@@ -68,7 +70,8 @@ function closingLine(results: RunResults): string {
     const [cause, change] = STOPS[results.stopped] ?? STOPS.interrupted!;
     return `The run was cut short ${cause}, so these figures cover part of it.${spent} To go on, ${again}${change}.`;
   }
-  if (isIncomplete(results)) return `An engine was unavailable, so it is not ranked.${spent} To ask only what is missing, ${again}.`;
+  if (isIncomplete(results))
+    return `An engine was unavailable, so it is not ranked.${spent} To ask only what is missing, ${again}.`;
   return `The run is in ${results.run}.${spent}`;
 }
 
