@@ -3,7 +3,9 @@ import { serve } from "../test/server.js";
 import { dataPath } from "./data.js";
 
 function rows(name: string) {
-  const lines = readFileSync(dataPath(`recorded/three-engines-judge/${name}.jsonl`), "utf8").trim().split("\n");
+  const lines = readFileSync(dataPath(`recorded/three-engines-judge/${name}.jsonl`), "utf8")
+    .trim()
+    .split("\n");
   return lines.map((line) => JSON.parse(line));
 }
 

@@ -8,8 +8,22 @@ it("gives the published figures for the recorded Jev and Laya replies", async ()
   const suite = await judgeSuite({ jev: "jev", laya: "systemone" });
   const { results } = await bench({ out: scratch(), suite });
   expect(results).toMatchObject([
-    { engine: "jev", correct: 121, answered: 150, ece: expect.closeTo(0.07999596, 7), within_one: 148 / 150, mae: expect.closeTo(0.2133, 4) },
-    { engine: "laya", correct: 41, answered: 150, ece: expect.closeTo(0.25177231, 7), within_one: 88 / 150, mae: expect.closeTo(1.46, 4) },
+    {
+      engine: "jev",
+      correct: 121,
+      answered: 150,
+      ece: expect.closeTo(0.07999596, 7),
+      within_one: 148 / 150,
+      mae: expect.closeTo(0.2133, 4),
+    },
+    {
+      engine: "laya",
+      correct: 41,
+      answered: 150,
+      ece: expect.closeTo(0.25177231, 7),
+      within_one: 88 / 150,
+      mae: expect.closeTo(1.46, 4),
+    },
   ]);
   expect(results[0].usd_per_1k).toBeCloseTo((62_166 * 0.042) / 150 / 1000, 10);
 });

@@ -70,12 +70,21 @@ describe("scoring", () => {
       cases: [true, true, false, false, true].map((expected, n) => ({ state: `${n}`, expected })),
       engines: [listed("e", [{ noul: 0.9 }, { noul: 0.4 }, { noul: 0.6 }, { noul: 0.1 }, {}])],
     });
-    expect(results[0]).toMatchObject({ brier: expect.closeTo(0.185, 10), precision: 1 / 2, recall: 1 / 3, auroc: 0.75 });
+    expect(results[0]).toMatchObject({
+      brier: expect.closeTo(0.185, 10),
+      precision: 1 / 2,
+      recall: 1 / 3,
+      auroc: 0.75,
+    });
   });
 
   it("takes no extra evidence from repeats", async () => {
     const cases = casesUpTo(30).map(({ state }) => ({ state, expected: true }));
-    const wrongBelow = (name, limit) => listed(name, cases.map((_, n) => ({ noul: n < limit ? 0.2 : 0.8 })));
+    const wrongBelow = (name, limit) =>
+      listed(
+        name,
+        cases.map((_, n) => ({ noul: n < limit ? 0.2 : 0.8 })),
+      );
     const run = (repeats) =>
       bench({
         out: scratch(),
@@ -95,7 +104,12 @@ describe("scoring", () => {
 
   it("validates the answers of a plain object", async () => {
     const decide = async ({ state }) => ({ answers: { parity: { ok: true, value: state < "2" ? "even" : "maybe" } } });
-    const { results } = await bench({ out: scratch(), cases: casesUpTo(4), questions, engines: [{ name: "mine", decide }] });
+    const { results } = await bench({
+      out: scratch(),
+      cases: casesUpTo(4),
+      questions,
+      engines: [{ name: "mine", decide }],
+    });
     expect(results[0]).toMatchObject({ answered: 2, failures: { invalid: 2 }, accuracy: 0.25, ece: null });
   });
 
@@ -113,14 +127,21 @@ describe("scoring", () => {
       const group = Math.floor(n / 4);
       return { state: `${word(group)} ${word(group)} ${n % 4}`, expected: parityOf(group), group: `g${group}` };
     });
-    const accuracy = async (rows) => (await bench({ out: scratch(), cases: rows, questions, engines: ["tfidf"] })).results[0].accuracy;
+    const accuracy = async (rows) =>
+      (await bench({ out: scratch(), cases: rows, questions, engines: ["tfidf"] })).results[0].accuracy;
     expect(await accuracy(cases)).toBeLessThan(0.7);
     expect(await accuracy(cases.map(({ group: _, ...row }) => row))).toBeGreaterThan(0.9);
   });
 
   it("trains on no row that is also a case", async () => {
     const train = casesUpTo(20);
-    const { warnings } = await bench({ out: scratch(), cases: train.slice(0, 3), train, questions, engines: ["majority"] });
+    const { warnings } = await bench({
+      out: scratch(),
+      cases: train.slice(0, 3),
+      train,
+      questions,
+      engines: ["majority"],
+    });
     expect(warnings.join()).toMatch("leaves out 3 training rows");
   });
 });
@@ -136,7 +157,9 @@ describe("resuming", () => {
     healthy = true;
     server.requests.length = 0;
 
-    const edited = casesUpTo(11).with(5, { state: "5 pears", expected: "odd" }).with(6, { state: "6 apples", expected: "odd" });
+    const edited = casesUpTo(11)
+      .with(5, { state: "5 pears", expected: "odd" })
+      .with(6, { state: "6 apples", expected: "odd" });
     const { results } = await bench({ out, suite: suiteFor(server, edited.reverse(), { timeout: 5 }) });
     expect(server.requests.map(({ body }) => body.state).sort()).toEqual(["10 apples", "3 apples", "5 pears"]);
     expect(results[0]).toMatchObject({ answered: 11, correct: 10 });
@@ -167,13 +190,18 @@ describe("stopping early", () => {
     const suite = suiteFor(server, casesUpTo(100), { input_per_million_usd: 100 });
     const options = { out: scratch(), suite, concurrency: 32, maxCost: 0.255 };
     await bench(options);
-    expect(await bench(options)).toMatchObject({ complete: false, stopped: "cost_limit", spent_usd: expect.closeTo(0.25) });
+    expect(await bench(options)).toMatchObject({
+      complete: false,
+      stopped: "cost_limit",
+      spent_usd: expect.closeTo(0.25),
+    });
     expect(server.requests).toHaveLength(25);
   });
 
   it("refuses a cap without a price, and stops when usage goes unreported", async () => {
     const server = await serve((request) => ({ ...right(request), usage: undefined }));
-    const capped = (settings) => bench({ out: scratch(), suite: suiteFor(server, casesUpTo(50), settings), maxCost: 1 });
+    const capped = (settings) =>
+      bench({ out: scratch(), suite: suiteFor(server, casesUpTo(50), settings), maxCost: 1 });
     await expect(capped({})).rejects.toThrow("the price of remote is unknown");
     expect((await capped({ input_per_million_usd: 1 })).stopped).toBe("unknown_cost");
     expect(server.requests).toHaveLength(1);
@@ -189,7 +217,12 @@ describe("stopping early", () => {
   it("gives up on an engine whose key is refused", async () => {
     const server = await serve((_, response) => response.writeHead(401).end());
     const { results } = await bench({ out: scratch(), suite: suiteFor(server, casesUpTo(50)), concurrency: 2 });
-    expect(results[0]).toMatchObject({ status: "incomplete", rank: null, accuracy: null, failures: { unavailable: 50 } });
+    expect(results[0]).toMatchObject({
+      status: "incomplete",
+      rank: null,
+      accuracy: null,
+      failures: { unavailable: 50 },
+    });
     expect(server.requests).toHaveLength(2);
   });
 });
@@ -200,7 +233,9 @@ it("writes a journal that fits its schema, and no state anywhere", async () => {
   const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   for (const file of files) expect(readFileSync(join(file.parentPath, file.name), "utf8")).not.toMatch("apples");
   const [name] = readdirSync(join(out, "journal"));
-  const lines = readFileSync(join(out, "journal", name), "utf8").trim().split("\n");
+  const lines = readFileSync(join(out, "journal", name), "utf8")
+    .trim()
+    .split("\n");
   const fits = new Ajv().compile(journalSchema);
   expect(lines.filter((line) => !fits(JSON.parse(line)))).toEqual([]);
   expect(lines.filter((line) => line.includes('"event":"decision"'))).toHaveLength(36);

@@ -52,7 +52,10 @@ it.each([
   [{ state: "x", questions: { q: { type: "Noul" } } }, "lower case"],
   [{ state: "x", questions: { q: { type: "choice", criteria: ["a", "a"] } } }, "listed twice"],
   [{ state: "x", questions: { q: { type: "score", criteria: ["a", null] } } }, "list of levels"],
-  [{ state: "x", questions: { desk }, eligible: { desk: ["biling"] } }, '"biling" is not an option. Use one of "billing"'],
+  [
+    { state: "x", questions: { desk }, eligible: { desk: ["biling"] } },
+    '"biling" is not an option. Use one of "billing"',
+  ],
 ])("rejects malformed request %#", async (request, message) => {
   await expect(defineEngine({ name: "e", answer: () => ({}) }).decide(request)).rejects.toThrow(message);
 });

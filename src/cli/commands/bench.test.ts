@@ -27,8 +27,14 @@ it("benchmarks a bare CSV, says what it assumed, and gives the same figures afte
   expect(bare.stdout).toMatch(/tfidf +100\.0% \(91\.2–100\.0\)/);
 
   expect((await sureline(["init", "cases.csv"], { cwd })).code).toBe(0);
-  expect((await sureline(["bench", "--json"], { cwd })).json().results[0]).toMatchObject({ engine: "tfidf", accuracy: 1 });
-  expect(await sureline(["init", "cases.csv"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringMatching("exists") });
+  expect((await sureline(["bench", "--json"], { cwd })).json().results[0]).toMatchObject({
+    engine: "tfidf",
+    accuracy: 1,
+  });
+  expect(await sureline(["init", "cases.csv"], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching("exists"),
+  });
 });
 
 it("names a missing key's variable in one line", async () => {
@@ -71,7 +77,10 @@ it.each(["SIGKILL", "SIGINT"] as const)("loses no answer to %s", async (signal) 
   stalled = false;
   const second = await sureline(args, { cwd });
   expect(server.requests).toHaveLength(29 + 35);
-  expect(second.json().results.find(({ engine }) => engine === "mine")).toMatchObject({ answered: 60, usd_per_1k: expect.closeTo(0.2) });
+  expect(second.json().results.find(({ engine }) => engine === "mine")).toMatchObject({
+    answered: 60,
+    usd_per_1k: expect.closeTo(0.2),
+  });
 });
 
 it.each([[["bench", "--repeats", "0"]], [["bench", "--rate", "fast"]], [["bench", "missing.csv"]], [["bnch"]]])(
