@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import journalSchema from "../../schemas/journal.schema.json";
 import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
+import { hashOf } from "../core/identity.js";
 import { bench, defineEngine } from "../index.js";
 
 const questions = { parity: { type: "choice", instructions: "Odd or even?", criteria: ["even", "odd"] } } as const;
@@ -122,7 +123,7 @@ describe("scoring", () => {
 
   it("never lets a learner see the group that it answers", async () => {
     // The label is arbitrary, and a word shared within the group gives it away.
-    const word = (n) => (Math.imul(n + 1, 2654435761) >>> 0).toString(36);
+    const word = (n) => hashOf(n).slice(0, 10);
     const cases = Array.from({ length: 400 }, (_, n) => {
       const group = Math.floor(n / 4);
       return { state: `${word(group)} ${word(group)} ${n % 4}`, expected: parityOf(group), group: `g${group}` };

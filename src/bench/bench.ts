@@ -71,7 +71,7 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
       record(newEvent("question", runId, { hash, type, outcomes: [...outcomes] }));
     }
 
-    const budget = maxCost === undefined ? undefined : new Budget(maxCost, run.spentUsd);
+    const budget = maxCost === undefined ? undefined : new Budget(maxCost, run, setup.engines);
     const runner = new Runner({
       run,
       runId,

@@ -1,6 +1,7 @@
 import type { Decision, DecisionRequest, Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { costOf, estimateTokens, isFree } from "../core/price.js";
+import type { Run } from "../run/run.js";
 
 /** The likely cost of a request, from the size of its body; null without a price. */
 export function estimateCost(engine: Engine, request: DecisionRequest): number | null {
@@ -20,10 +21,21 @@ export class Budget {
   private waiting: (() => void)[] = [];
   private readonly dearest = new Map<Engine, number>();
 
+  private spentUsd: number;
+
+  /** A resumed run starts from what it has spent, and from the bills that it has seen. */
   constructor(
     private readonly capUsd: number,
-    private spentUsd: number,
-  ) {}
+    run: Run,
+    engines: readonly Engine[],
+  ) {
+    this.spentUsd = run.spentUsd;
+    for (const engine of engines) {
+      const earlier = run.questionIds.flatMap((question) => run.observations(engine.name, question));
+      const dearest = earlier.reduce((most, { costUsd }) => Math.max(most, costUsd ?? 0), 0);
+      if (dearest > 0) this.dearest.set(engine, dearest);
+    }
+  }
 
   static checkPrices(engines: readonly Engine[]): void {
     const unpriced = engines.find(({ info }) => info?.price === undefined);

@@ -14,9 +14,6 @@ function* remarksOn(result: EngineResult): Generator<string> {
     const list = models.map(({ model, answered }) => `${model ?? "an unnamed model"} (${answered})`).join(", ");
     yield `${stage}: more than one model answered, and its figures mix them: ${list}. Pin the model and use a new --out.`;
   }
-  if (result.labelled < result.cases) {
-    yield `${question}: ${count(result.cases - result.labelled, "case")} without a label, counted only in latency, cost and failures.`;
-  }
   if (result.answered_on_resume > 0) {
     yield `${engine}: ${count(result.answered_on_resume, "answer")} to ${question} came only when asked again after a bad reply. A single pass would score lower.`;
   }
