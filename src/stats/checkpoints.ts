@@ -46,8 +46,20 @@ function spendable(share: number): number {
   return share ** 3 * (10 - 15 * share + 6 * share * share);
 }
 
+/** A search over engines, options or cascades asks for the same few plans again and again. */
+const plans = new Map<string, readonly Checkpoint[]>();
+const MOST_PLANS = 256;
+
 /** The checkpoints for this many cases, with both counts rising. None when even a flawless sample would be too small. */
-export function planCheckpoints(cases: number, { maxError, risk }: ErrorTarget): Checkpoint[] {
+export function planCheckpoints(cases: number, target: ErrorTarget): readonly Checkpoint[] {
+  const key = `${cases} ${target.maxError} ${target.risk}`;
+  const plan = plans.get(key) ?? spendRisk(cases, target);
+  if (plans.size >= MOST_PLANS) plans.clear();
+  plans.set(key, plan);
+  return plan;
+}
+
+function spendRisk(cases: number, { maxError, risk }: ErrorTarget): Checkpoint[] {
   const stride = Math.ceil(cases / MOST_LOOKS);
   const negligible = risk * NEGLIGIBLE;
   const errorsInStride = errorCounts(stride, maxError, negligible);

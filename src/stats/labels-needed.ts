@@ -9,7 +9,7 @@ const FURTHEST_GROWTH = 100;
 const FURTHEST_CASES = 10_000_000;
 
 /** With this many errors allowed, counts are close to normal, and one plan stands in for all larger ones. */
-const NORMAL_ERRORS = 1000;
+const NORMAL_ERRORS = 400;
 
 /**
  * For rules of which none passes: about how many more cases would let one pass, if each kept the coverage and error it

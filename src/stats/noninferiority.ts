@@ -2,8 +2,9 @@ import { usageError } from "../core/errors.js";
 import { describeValue, requireShare } from "./arguments.js";
 import { sumByCluster } from "./clusters.js";
 import { normalCritical } from "./distributions.js";
+import type { Interval } from "./interval.js";
 import { comparePaired, type PairedComparison, subtractRows } from "./paired.js";
-import { type PairedSummary, summarisePairs, tangoScore } from "./tango.js";
+import { type PairedSummary, summarisePairs, tangoInterval, tangoScore } from "./tango.js";
 
 export interface NonInferiorityOptions {
   /** The loss that can be borne, as a share of the cases. 0.02 by default. */
@@ -14,7 +15,8 @@ export interface NonInferiorityOptions {
 }
 
 /** The comparison is of the candidate, as `a`, with the baseline, as `b`: a negative difference is a loss. */
-export interface NonInferiority extends PairedComparison {
+export interface NonInferiority extends Omit<PairedComparison, "interval" | "pValue"> {
+  readonly interval: Interval;
   /** `pass`: the interval rules out a loss of the margin or more. `fail`: it does not, and it lies below 0. */
   readonly verdict: "pass" | "fail" | "inconclusive";
   /** When inconclusive: about how many more cases (or clusters) would settle it if the rates held, and which way. */
@@ -24,7 +26,7 @@ export interface NonInferiority extends PairedComparison {
 /**
  * Tests whether a candidate is at most `margin` less accurate than a baseline on the same rows. Null without rows.
  *
- * It reads the interval of `comparePaired`, so each wrong verdict has a nominal chance of half of `1 - level`. The other
+ * It reads Tango's two-sided interval, so each wrong verdict has a nominal chance of half of `1 - level`. The other
  * half is the room that a score interval needs on small sets: a one-sided 95% bound would pass 6.8% of the candidates
  * that are 2 points worse, at 133 cases.
  */
@@ -43,13 +45,17 @@ export function testNonInferiority(
   requireShare("level", level, 0.95);
   const comparison = comparePaired(candidate, baseline, clusters, level);
   if (!comparison) return null;
-  const [low, high] = comparison.interval;
-  if (low > -margin) return { ...comparison, verdict: "pass", further: null };
-  if (high < 0) return { ...comparison, verdict: "fail", further: null };
+  const { difference, onlyA, onlyB } = comparison;
+  const pairs = summarisePairs(sumByCluster(subtractRows(candidate, baseline).differences, clusters));
 
-  const clustered = sumByCluster(subtractRows(candidate, baseline).differences, clusters);
+  // Small gains on many clusters can be significant and yet hide rare outright losses, so the wider ends are kept.
+  const [scoreLow, scoreHigh] = tangoInterval(pairs, normalCritical(level));
+  const interval: Interval = [Math.min(scoreLow, comparison.interval[0]), Math.max(scoreHigh, comparison.interval[1])];
+  const measured = { difference, interval, onlyA, onlyB };
+  if (interval[0] > -margin) return { ...measured, verdict: "pass", further: null };
+  if (interval[1] < 0) return { ...measured, verdict: "fail", further: null };
   const cases = clusters ? new Set(Array.from(clusters)).size : candidate.length;
-  return { ...comparison, verdict: "inconclusive", further: forecast(summarisePairs(clustered), cases, margin, level) };
+  return { ...measured, verdict: "inconclusive", further: forecast(pairs, cases, margin, level) };
 }
 
 /** Null only when the engines are level and the margin is 0, which no number of cases settles. */

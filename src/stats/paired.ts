@@ -2,7 +2,7 @@ import { sumByCluster } from "./clusters.js";
 import { normalCritical, normalQuantile } from "./distributions.js";
 import type { Interval } from "./interval.js";
 import { signFlipPValue } from "./sign-flip.js";
-import { type PairedSummary, summarisePairs, tangoInterval, tangoScore } from "./tango.js";
+import { type PairedSummary, summarisePairs, tangoInterval } from "./tango.js";
 
 export interface PairedComparison {
   /** The mean of `a` less the mean of `b`. */
@@ -54,8 +54,7 @@ function intervalAgreeingWith(pValue: number, pairs: PairedSummary, level: numbe
   if (pValue >= 1 - level) return [Math.min(low, 0), Math.max(high, 0)];
   if (low > 0 || high < 0) return [low, high];
 
-  // The near end is found again with the score rescaled to give the exact p-value at 0.
-  const scoreAtZero = tangoScore(pairs, 0);
-  const narrowed = tangoInterval(pairs, Math.abs(scoreAtZero) * Math.min(z / -normalQuantile(pValue / 2), 1 - 1e-9));
-  return scoreAtZero > 0 ? [narrowed[0], high] : [low, narrowed[1]];
+  // The near end then comes from the test itself, as in Miettinen's test-based interval.
+  const near = (pairs.won - pairs.lost) * Math.max(1 - z / -normalQuantile(pValue / 2), Number.EPSILON);
+  return near > 0 ? [near, high] : [low, near];
 }
