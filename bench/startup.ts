@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import { CLI, inRounds, median, timeProcess } from "./support/measure.js";
 
-const node = (...args: string[]) => () => timeProcess(process.execPath, args);
+// Without the environment, whose extra certificates can triple the start-up of Node itself and flatter the ratio.
+const node =
+  (...args: string[]) =>
+  () =>
+    timeProcess(process.execPath, args, { env: {} });
 const samples = await inRounds(21, {
   "node -e 0": node("-e", "0"),
   "sureline --version": node(CLI, "--version"),

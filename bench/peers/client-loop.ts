@@ -24,7 +24,8 @@ const CLIENTS: Record<string, () => Promise<(n: number) => Promise<unknown>>> = 
   },
   async undici() {
     const pool = new Pool(origin);
-    return async (n) => (await pool.request({ method: "POST", path: "/v1/systemone", headers, body: bodyOf(n) })).body.json();
+    return async (n) =>
+      (await pool.request({ method: "POST", path: "/v1/systemone", headers, body: bodyOf(n) })).body.json();
   },
   async sdk() {
     const { TypeSafeClient } = await import("@typesafe-ai/sdk");

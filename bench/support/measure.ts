@@ -28,7 +28,11 @@ interface ProcessOptions {
 }
 
 /** Times a whole process, start-up included. */
-export async function timeProcess(command: string, args: readonly string[], options: ProcessOptions = {}): Promise<Measured> {
+export async function timeProcess(
+  command: string,
+  args: readonly string[],
+  options: ProcessOptions = {},
+): Promise<Measured> {
   const { statuses = [0], ...rest } = options;
   const started = performance.now();
   const child = spawn(command, args, { ...rest, stdio: ["ignore", "pipe", "pipe", "pipe"] });
@@ -49,7 +53,10 @@ export function median(values: readonly number[]): number {
 }
 
 /** Runs the contestants in turn, round after round, so that drift in the machine's speed hits them alike. */
-export async function inRounds<T>(rounds: number, contestants: Record<string, () => Promise<T>>): Promise<Record<string, T[]>> {
+export async function inRounds<T>(
+  rounds: number,
+  contestants: Record<string, () => Promise<T>>,
+): Promise<Record<string, T[]>> {
   const samples: Record<string, T[]> = Object.fromEntries(Object.keys(contestants).map((name) => [name, []]));
   for (let round = 0; round < rounds; round++) {
     for (const [name, run] of Object.entries(contestants)) samples[name]!.push(await run());

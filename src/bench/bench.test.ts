@@ -176,6 +176,17 @@ describe("resuming", () => {
     expect(server.requests).toHaveLength(9);
   });
 
+  it("reuses the answers of the caller's code only when it has a version", async () => {
+    const accuracyAfterEdit = async (info) => {
+      const saying = (value) =>
+        defineEngine({ name: "rule", info, answer: () => ({ answers: { parity: { value } } }) });
+      const options = { out: scratch(), cases: casesUpTo(1), questions };
+      await bench({ ...options, engines: [saying("odd")] });
+      return (await bench({ ...options, engines: [saying("even")] })).results[0].accuracy;
+    };
+    expect([await accuracyAfterEdit(undefined), await accuracyAfterEdit({ version: "1" })]).toEqual([1, 0]);
+  });
+
   it("keeps a second run out of the folder", async () => {
     const server = await serve(right);
     const options = { out: scratch(), suite: suiteFor(server, casesUpTo(20)) };

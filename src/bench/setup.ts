@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Engine } from "../core/engine.js";
@@ -30,7 +31,7 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   const folder = options.out ?? newFolder(suite.name);
   checkFolder(folder);
   const opened = await openEngines(suite, options.engines, { seed, rate, modelFolder: join(folder, "models") });
-  const { engines } = opened;
+  const engines = opened.engines.map((engine) => (suiteBuilt(engine, options) ? engine : versioned(engine)));
   const stateless = suite.cases.find(({ state }) => state === undefined);
   const reader = stateless && engines.find(({ info }) => info?.provider !== "predictions");
   if (reader) {
@@ -50,6 +51,16 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   const assumptions = [...suite.assumptions, ...opened.assumptions];
   const warnings = [...suite.warnings, ...opened.warnings, ...skipped];
   return { folder, suite, engines, plan, assumptions, warnings, close: opened.close };
+}
+
+function suiteBuilt({ name }: Engine, { engines }: BenchOptions): boolean {
+  return engines?.includes(name) ?? true;
+}
+
+/** Code that names no version, model or endpoint may have been edited since the last run, so it is asked afresh. */
+function versioned(engine: Engine): Engine {
+  const { version, model, endpoint } = engine.info ?? {};
+  return (version ?? model ?? endpoint) ? engine : { ...engine, info: { ...engine.info, version: randomUUID() } };
 }
 
 async function suiteOf(options: BenchOptions): Promise<{ suite: Suite; files: Plan["source"] }> {
