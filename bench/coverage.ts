@@ -1,5 +1,5 @@
 // How much traffic a certified threshold accepts, and how often it breaks its error target, beside MAPIE.
-// Run `npm run build && npx tsx bench/coverage.ts`. SURELINE_PYTHON names a Python that has mapie.
+// SURELINE_PYTHON names a Python that has mapie.
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { COVERAGE_FLOORS, drawSample, measure, readPopulation } from "../checks/population.js";
@@ -10,7 +10,7 @@ import { seededRandom } from "../dist/stats/random.js";
 
 const LABELS = 1000;
 const DRAWS = 5000;
-const PEER_DRAWS = 100;
+const PEER_DRAWS = 1000;
 
 type Sample = { readonly scores: readonly number[]; readonly correct: readonly boolean[] };
 

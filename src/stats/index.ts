@@ -1,0 +1,1 @@
+export { type Certificate, type CertifyOptions, certifyThreshold } from "./certify.js";
