@@ -1,0 +1,20 @@
+import { printable, whole } from "../core/format.js";
+
+/** "a, b and c", or "a, b and 7 more" past `most`. */
+export function listed(items: readonly string[], most = 6): string {
+  const shown = items.length > most ? [...items.slice(0, most - 1), `${whole(items.length - most + 1)} more`] : items;
+  return shown.length < 2 ? (shown[0] ?? "") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}
+
+export function clipped(text: string, longest: number): string {
+  const characters = [...text.slice(0, 2 * longest + 2)];
+  return characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : text;
+}
+
+/** A name short enough for a chart. It loses its middle, since models often differ only at the end. */
+export function shortName(name: string, longest = 22): string {
+  const characters = [...printable(name)];
+  if (characters.length <= longest) return characters.join("");
+  const tail = Math.floor(longest / 2) - 1;
+  return `${characters.slice(0, longest - tail - 1).join("")}…${characters.slice(-tail).join("")}`;
+}
