@@ -5,4 +5,5 @@ export type { Call, DecideOptions, Decision, DecisionRequest, Engine, EngineInfo
 export { SurelineError } from "./core/errors.js";
 export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, State } from "./core/question.js";
 export * from "./engines/index.js";
+export * from "./policy/index.js";
 export * from "./stats/index.js";
