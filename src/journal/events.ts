@@ -4,9 +4,15 @@ import type { Call, Decision, Engine } from "../core/engine.js";
 import { hashOf } from "../core/identity.js";
 import { own } from "../core/json.js";
 import type { PreparedQuestion } from "../core/prepare.js";
-import type { AnswerRecord, CallRecord, DecisionEvent, EngineRecord, JournalEvent } from "./schema.js";
+import type { AnswerRecord, CallRecord, DecisionEvent, EngineRecord, JournalEvent, VerdictRecord } from "./schema.js";
 
 export const JOURNAL_VERSION = 1;
+
+/** The band of a verdict that lets the application act on the answer. */
+export const ACCEPTED_BAND = "accept";
+
+export const ACTION_STATUSES = ["applied", "rejected", "expired", "skipped", "unknown"] as const;
+export type ActionStatus = (typeof ACTION_STATUSES)[number];
 
 type EventName = JournalEvent["event"];
 type EventNamed<Name extends EventName> = Extract<JournalEvent, { event: Name }>;
@@ -84,7 +90,9 @@ export function decisionEvent(context: DecisionContext, decision: Decision): Dec
     latency_ms: toMicrosecond(decision.latencyMs),
     cost_usd: decision.costUsd,
     answers: context.questions.map((question) => {
-      const record = answerRecord(question, decision.answers[question.id]!, engine.name);
+      const result: Result & Pick<AnswerRecord, "verdict"> = decision.answers[question.id]!;
+      const record = answerRecord(question, result, engine.name);
+      if (result.verdict) record.verdict = verdictRecord(result.verdict);
       if (own(eligible, question.id)) record.eligible = [...question.outcomes];
       return record;
     }),
@@ -115,6 +123,11 @@ function answerRecord({ id, hash, type, outcomes }: PreparedQuestion, result: Re
   if (result.selfReported) record.self_reported = true;
   if (result.truncated) record.truncated = true;
   return record;
+}
+
+function verdictRecord(verdict: VerdictRecord): VerdictRecord {
+  const { band, reason, policy = null, threshold = null, fallback = null } = verdict;
+  return { band, reason, policy, threshold, fallback: fallback === null ? null : String(fallback) };
 }
 
 function callRecord(call: Call): CallRecord {

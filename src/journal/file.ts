@@ -1,6 +1,8 @@
-import { closeSync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, fsync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
-import { fileError } from "../core/errors.js";
+import { promisify } from "node:util";
+import { fileError, inputError } from "../core/errors.js";
+import { LIMITS } from "../core/limits.js";
 import type { JournalEvent } from "./schema.js";
 
 /**
@@ -22,8 +24,11 @@ export class JournalFile {
   }
 
   append(event: JournalEvent): void {
-    const line = `${JSON.stringify(event)}\n`;
+    const line = `${wellFormed(JSON.stringify(event))}\n`;
     const length = Buffer.byteLength(line);
+    if (length > LIMITS.lineBytes) {
+      throw inputError(this.path, `an event is over ${LIMITS.lineBytes / 2 ** 20} MiB.`, "Record less with it.");
+    }
     try {
       let written = writeSync(this.descriptor, line);
       while (written < length) written += writeSync(this.descriptor, Buffer.from(line), written);
@@ -39,6 +44,11 @@ export class JournalFile {
     fsyncSync(this.descriptor);
   }
 
+  /** `sync` on another thread. Wait for it before closing. */
+  async syncInBackground(): Promise<void> {
+    await promisify(fsync)(this.descriptor).catch((error) => Promise.reject(fileError(this.path, error)));
+  }
+
   close(): void {
     try {
       this.sync();
@@ -46,6 +56,12 @@ export class JournalFile {
       closeSync(this.descriptor);
     }
   }
+}
+
+/** Text cut in the middle of an emoji gives an escape that strict JSON readers refuse, and the whole file with it. */
+export function wellFormed(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (sequence) => (sequence.length === 2 ? sequence : "\ufffd"));
 }
 
 /** Names sort by time, and no two writers share one. */

@@ -31,22 +31,42 @@ export async function readJournal(
 ): Promise<{ warnings: string[] }> {
   const warnings: string[] = [];
   for (const path of files) {
-    await eachLine(path, (line, number, ended) => {
-      let event: unknown;
-      try {
-        event = JSON.parse(line);
-      } catch {
-        if (line.trim() === "") return;
-        if (ended)
-          throw inputError(`${path}:${number}`, "this line is not JSON.", "Restore the file, or delete the line.");
-        warnings.push(`${path}:${number}: the last line was cut off while being written, and is left out.`);
-        return;
-      }
-      if (!isRecord(event) || event.v !== JOURNAL_VERSION) throw unknownFormat(event, `${path}:${number}`);
-      visit(event as JournalEvent);
-    });
+    warnings.push(...(await eachValue(path, (value, line) => visit(ourEvent(value, path, line)))));
   }
   return { warnings };
+}
+
+/** Visits the JSON value on each line of a journal of any format. Resolves with a warning if the last was torn. */
+export async function eachValue(
+  path: string,
+  visit: (value: unknown, line: number, text: string) => void,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  await eachLine(path, (line, number, ended) => {
+    // Trimming drops the byte-order mark that an editor may add.
+    const text = line.trim();
+    if (text === "") return;
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch {
+      if (ended)
+        throw inputError(`${path}:${number}`, "this line is not JSON.", "Restore the file, or delete the line.");
+      warnings.push(tornWarning(`${path}:${number}`));
+      return;
+    }
+    visit(value, number, text);
+  });
+  return warnings;
+}
+
+export function tornWarning(place: string): string {
+  return `${place}: the last line was cut off while being written, and is left out.`;
+}
+
+export function ourEvent(value: unknown, path: string, line: number): JournalEvent {
+  if (!isRecord(value) || value.v !== JOURNAL_VERSION) throw unknownFormat(value, `${path}:${line}`);
+  return value as JournalEvent;
 }
 
 function unknownFormat(event: unknown, place: string): Error {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FAILURE_KINDS } from "../core/answer.js";
+import { ACTION_STATUSES } from "./events.js";
 
 // Only types are imported from here at run time, so reading and writing journals never loads zod.
 
@@ -120,6 +121,8 @@ const decision = z.object({
   phase: z.string(),
   state_hash: hash.nullable(),
   state: z.unknown().optional().describe("Only when inputs are recorded."),
+  redacted: z.literal(true).optional().describe("`state` went through a redactor. `state_hash` is of the original."),
+  images: z.int().positive().optional().describe("How many came with the state. They are never kept."),
   case_id: z.string().optional().describe("The case, or the application's name for what it observed."),
   case_key: hash.optional().describe("In a benchmark, the case's content, by which a run resumes."),
   repeat: z.int().nonnegative().optional(),
@@ -134,11 +137,12 @@ const decision = z.object({
   calls: z.array(call).describe("Every request made: retries and a cascade's stages too. Empty when forced."),
 });
 
+// The latest action for a decision stands, so a client may safely send one twice.
 const action = z.object({
   ...envelope,
   event: z.literal("action"),
   decision_id: z.string(),
-  status: z.enum(["applied", "rejected", "expired", "skipped", "unknown"]),
+  status: z.enum(ACTION_STATUSES),
   reason: z.string().optional(),
   details: freeForm.optional(),
   observation_age_ms: z.number().optional(),
@@ -179,5 +183,6 @@ export type ActionEvent = z.infer<typeof action>;
 export type LabelEvent = z.infer<typeof label>;
 export type RunOutcomeEvent = z.infer<typeof runOutcome>;
 export type AnswerRecord = z.infer<typeof answer>;
+export type VerdictRecord = NonNullable<AnswerRecord["verdict"]>;
 export type CallRecord = z.infer<typeof call>;
 export type EngineRecord = Omit<EngineEvent, keyof typeof envelope | "event">;

@@ -1,0 +1,101 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import type { JS } from "@duckdb/node-api";
+import { fileError, inputError } from "../../core/errors.js";
+import { optionalPackage } from "../optional.js";
+
+export type SqlValue = string | number | boolean | null | readonly string[];
+/** Bound to `$name` in the text. Whatever a user chose goes here, never into the text. */
+export type SqlParameters = Readonly<Record<string, SqlValue>>;
+
+/** A private, temporary DuckDB. What does not fit its memory goes to `folder`. */
+export interface Database {
+  /** Removed on closing. */
+  readonly folder: string;
+  /** Counts come back as numbers, lists as arrays, structs as objects and timestamps as dates. */
+  rows<Row = Record<string, unknown>>(sql: string, parameters?: SqlParameters): Promise<Row[]>;
+  close(): void;
+}
+
+export interface DatabaseOptions {
+  /** For tables and queries. By default, 128 and another 64 for each thread. */
+  readonly memoryMiB?: number;
+  /** By default, as many as there are cores, up to 4. */
+  readonly threads?: number;
+}
+
+export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
+  const duckdb = await optionalPackage("@duckdb/node-api", "SQL on journals", () => import("@duckdb/node-api"));
+  const { threads = Math.min(4, availableParallelism()), memoryMiB = 128 + 64 * threads } = options;
+  const folder = temporaryFolder();
+  // Journals may hold states, so nothing of them is left behind.
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  process.once("exit", remove);
+  const instance = await duckdb.DuckDBInstance.create(":memory:", {
+    autoinstall_known_extensions: "false",
+    autoload_known_extensions: "false",
+    threads: String(threads),
+    memory_limit: `${memoryMiB}MiB`,
+    temp_directory: join(folder, "spill"),
+  });
+
+  async function rows<Row>(sql: string, parameters: SqlParameters = {}): Promise<Row[]> {
+    const bound = Object.entries(parameters).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? duckdb.listValue(value) : value,
+    ]);
+    // A connection runs one query at a time, and callers may overlap.
+    const connection = await instance.connect();
+    try {
+      const result = await connection.runAndReadAll(sql, bound.length > 0 ? Object.fromEntries(bound) : undefined);
+      return result.convertRowObjects<JS>((value, type, converter) =>
+        typeof value === "bigint" ? Number(value) : duckdb.JSDuckDBValueConverter(value, type, converter),
+      ) as Row[];
+    } catch (error) {
+      throw resourceError(error, folder) ?? error;
+    } finally {
+      connection.closeSync();
+    }
+  }
+
+  function close(): void {
+    instance.closeSync();
+    process.off("exit", remove);
+    remove();
+  }
+
+  return { folder, rows, close };
+}
+
+/** Runs work on a database that is closed afterwards. */
+export async function withDatabase<T>(work: (database: Database) => Promise<T>, options?: DatabaseOptions): Promise<T> {
+  const database = await openDatabase(options);
+  try {
+    return await work(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** A path that DuckDB's readers take as it stands, and not as a pattern. */
+export function literalPath(path: string): string {
+  return path.replace(/[*?[]/g, "[$&]");
+}
+
+function temporaryFolder(): string {
+  try {
+    return mkdtempSync(join(tmpdir(), "sureline-sql-"));
+  } catch (error) {
+    throw fileError(tmpdir(), error);
+  }
+}
+
+function resourceError(error: unknown, folder: string): Error | undefined {
+  const { message } = error as Error;
+  if (/^IO Error.*No space left|^Out of Memory Error: failed to offload/s.test(message)) {
+    return inputError(folder, "the disk is full.", "Free some space, or point TMPDIR at a larger disk.");
+  }
+  if (!message.startsWith("Out of Memory")) return undefined;
+  return inputError("SQL on journals", "the query does not fit its memory.", "Raise --memory, or read fewer files.");
+}

@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import { inputError, SurelineError } from "../../core/errors.js";
+import { groupBy } from "../../core/group.js";
+import { LIMITS } from "../../core/limits.js";
+import { BRIEF_COLUMNS, type ColumnName, FULL_COLUMNS, type JournalFormat } from "./columns.js";
+import { type Database, literalPath } from "./database.js";
+import { checkedCopy, findSources, type Readable, type Source, withoutTornLine } from "./sources.js";
+import { SURELINE_FORMAT } from "./sureline-format.js";
+
+export interface LoadOptions {
+  /** Loads `FULL_COLUMNS`, and not only `BRIEF_COLUMNS`. */
+  readonly full?: boolean;
+  /** Other tools' journals to accept beside ours. */
+  readonly formats?: readonly JournalFormat[];
+}
+
+/**
+ * Makes or replaces the table `events` from journal files, folders and benchmark runs. Its `seq` numbers the rows in
+ * the order read. A torn last line is left out with a warning, and any other bad line is an error.
+ */
+export async function loadJournals(
+  database: Database,
+  paths: readonly string[],
+  { full = false, formats = [] }: LoadOptions = {},
+): Promise<{ warnings: string[] }> {
+  const found = await findSources(paths, [SURELINE_FORMAT, ...formats]);
+  return { warnings: [...found.warnings, ...(await loadSources(database, found.sources, full))] };
+}
+
+/** Resolves with warnings. */
+export async function loadSources(database: Database, sources: readonly Source[], full: boolean): Promise<string[]> {
+  const columns = Object.entries(full ? FULL_COLUMNS : BRIEF_COLUMNS).map(([name, type]) => `${name} ${type}`);
+  await database.rows(`CREATE OR REPLACE TABLE event_rows (${columns.join(", ")})`);
+  await database.rows("CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, * FROM event_rows");
+  const warnings: string[] = [];
+  for (const [format, group] of groupBy(sources, (source) => source.format)) {
+    const insert = async (prepare: (source: Source, folder: string) => Promise<Readable>): Promise<void> => {
+      const files: Readable[] = [];
+      for (const source of group) files.push(await prepare(source, database.folder));
+      await database.rows(insertion(format, full), { files: files.map(({ path }) => literalPath(resolve(path))) });
+      warnings.push(...files.flatMap((file) => file.warnings));
+    };
+    // DuckDB's own errors quote the line, which may hold a state, and do not give its number.
+    await insert(withoutTornLine)
+      .catch((error) => (error instanceof SurelineError ? Promise.reject(error) : insert(checkedCopy)))
+      .catch((error) => Promise.reject(error instanceof SurelineError ? error : unreadable(group, error)));
+  }
+  return warnings;
+}
+
+function insertion(format: JournalFormat, full: boolean): string {
+  const { fields, sound, columns } = format.sql(full);
+  const names = Object.keys(full ? FULL_COLUMNS : BRIEF_COLUMNS) as ColumnName[];
+  const own: typeof columns = {
+    ...columns,
+    format: `CASE WHEN ${sound} THEN '${format.name}' ELSE error('unsound line') END`,
+  };
+  const types = Object.entries(fields).map(([name, type]) => `'${name}': '${type}'`);
+  return `INSERT INTO event_rows SELECT ${names.map((name) => own[name] ?? "NULL").join(", ")}
+    FROM read_json($files, format = 'newline_delimited', records = true, columns = {${types.join(", ")}},
+      hive_partitioning = false, maximum_object_size = ${LIMITS.lineBytes})`;
+}
+
+function unreadable(sources: readonly Source[], cause: unknown): Error {
+  const place = sources.length === 1 ? sources[0]!.path : `${sources[0]!.path} and the files with it`;
+  const problem = "an event holds a value of the wrong type, or the same key twice.";
+  return Object.assign(inputError(place, problem, "Set SURELINE_DEBUG=1 to see which."), { cause });
+}
