@@ -7,3 +7,4 @@ export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, 
 export * from "./engines/index.js";
 export * from "./policy/index.js";
 export * from "./stats/index.js";
+export * from "./tracing/index.js";
