@@ -1,7 +1,14 @@
 import { inputError } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
-import { type Column, type ColumnRef, isName, listColumns, type Records } from "../formats/records/records.js";
+import {
+  type Column,
+  type ColumnRef,
+  isName,
+  listColumns,
+  type RecordHints,
+  type Records,
+} from "../formats/records/records.js";
 import { nameKey } from "../formats/records/values.js";
 import {
   byUsualName,
@@ -35,18 +42,16 @@ export interface ColumnContext {
   readonly remarks: Remarks;
 }
 
-/** The names that a case file's header is likely to hold. */
-export function likelyNames(mapping: CaseMapping, questions: QuestionSet): string[] {
-  const names = mappedRefs(mapping).filter((ref) => typeof ref === "string");
-  const fields = [...PLAIN_FIELDS, ...LISTING_FIELDS, "state", "expected"];
-  return [...names, ...fields, ...STATE_NAMES, ...LABEL_NAMES, ...questions.ids];
+/** What tells a case file's header from its title and its data. */
+export function headerHints(mapping: CaseMapping, questions: QuestionSet): Pick<RecordHints, "names" | "mapped"> {
+  const fields = [...PLAIN_FIELDS, ...LISTING_FIELDS, "state", "labels"] as const;
+  const mapped = fields.flatMap((field) => refsIn(mapping[field]));
+  return { mapped, names: [...fields, "expected", ...STATE_NAMES, ...LABEL_NAMES, ...questions.ids] };
 }
 
-export function mappedRefs(mapping: CaseMapping): ColumnRef[] {
-  return [...PLAIN_FIELDS, ...LISTING_FIELDS, "state" as const, "labels" as const].flatMap((field) => {
-    const setting = mapping[field] ?? [];
-    return typeof setting === "object" ? Object.values(setting) : [setting];
-  });
+export function refsIn(setting: ColumnRef | ColumnRef[] | Record<string, ColumnRef> | false | undefined): ColumnRef[] {
+  if (!setting) return [];
+  return typeof setting === "object" ? Object.values(setting) : [setting];
 }
 
 /** Finds each field's column: the one mapped, else the one of its own name, else the one that is evident. */
@@ -60,10 +65,10 @@ export async function caseColumns(
   if (Array.isArray(state)) columns.state = await Promise.all(state.map((ref) => records.require(ref, "state")));
   else if (state !== undefined) columns.state = await records.require(state, "state");
   for (const field of PLAIN_FIELDS) {
-    if (mapping[field] !== undefined) columns[field] = await records.require(mapping[field], field);
+    if (mapping[field]) columns[field] = await records.require(mapping[field], field);
   }
   for (const field of ["labels", ...LISTING_FIELDS] as const) {
-    if (mapping[field] !== undefined) columns[field] = await requireByQuestion(records, mapping[field], field);
+    if (mapping[field]) columns[field] = await requireByQuestion(records, mapping[field], field);
   }
   const free = (): Column[] => {
     const used = new Set(
@@ -81,7 +86,9 @@ export async function caseColumns(
   if (records.find("state")) columns.state ??= named("state");
   if (records.find("expected")) columns.labels ??= named("expected");
   columns.labels ??= columnsOfQuestions(records, free(), context.questions.ids);
-  for (const field of [...PLAIN_FIELDS, ...LISTING_FIELDS]) columns[field] ??= named(field);
+  for (const field of [...PLAIN_FIELDS, ...LISTING_FIELDS]) {
+    if (mapping[field] === undefined) columns[field] = named(field);
+  }
   addEvident(columns, records, free, context);
   columns.state ??= named("state");
   columns.labels ??= named("expected");
@@ -95,7 +102,7 @@ export async function caseColumns(
   return columns;
 }
 
-export async function requireByQuestion(
+async function requireByQuestion(
   records: Records,
   setting: ColumnRef | Readonly<Record<string, ColumnRef>>,
   name: string,
@@ -127,8 +134,8 @@ function columnsOfQuestions(records: Records, free: readonly Column[], ids: read
 function addEvident(columns: CaseColumns, records: Records, free: () => Column[], context: ColumnContext): void {
   const { questions, needsState, remarks } = context;
   const given = { ...columns };
-  const hasOwnQuestions = records.columns.includes(columns.questions!);
-  const onlyAcceptable = columnsIn(columns.acceptable).some((column) => records.columns.includes(column));
+  const hasOwnQuestions = records.has(columns.questions);
+  const onlyAcceptable = columnsIn(columns.acceptable).some((column) => records.has(column));
   const wantsLabels = (): boolean => !columns.labels && questions.ids.length <= 1;
   const mustHaveLabels = questions.isOpen && !hasOwnQuestions && !onlyAcceptable;
 

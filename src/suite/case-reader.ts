@@ -2,15 +2,16 @@ import { inputError } from "../core/errors.js";
 import { isRecord, jsonProblem, orderedObject, own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { Questions, State } from "../core/question.js";
-import { type Column, isName, type Records, type Row } from "../formats/records/records.js";
-import { embeddedJson, isBlank, isScalar } from "../formats/records/values.js";
+import type { Column, Records, Row } from "../formats/records/records.js";
+import { UniqueIds } from "../formats/records/unique-ids.js";
+import { embeddedJson, fold, isBlank, isScalar } from "../formats/records/values.js";
 import type { Case } from "./case.js";
-import { type ByQuestion, type CaseColumns, columnsIn } from "./case-columns.js";
-import { isSlipFor } from "./evident-columns.js";
+import type { CaseColumns } from "./case-columns.js";
 import { imageReader } from "./images.js";
 import type { Remarks } from "./infer-question.js";
 import { labelReaders, type Written } from "./labels.js";
 import { type Entry, QuestionSet } from "./question-set.js";
+import { RowLabels } from "./row-labels.js";
 import type { QuestionInput } from "./schema.js";
 
 type Draft = { -readonly [Field in keyof Case]: Case[Field] };
@@ -21,17 +22,16 @@ interface Restriction {
   readonly place: () => string;
 }
 
-interface Source {
-  readonly records: Records;
-  readonly columns: CaseColumns;
-}
+/** Stands in for the suite's questions until they are settled. */
+const UNSETTLED: Questions = {};
 
 /** Turns rows into cases. They are complete only after `settle`, since options may depend on every row. */
 export class CaseReader {
+  private readonly files: Draft[][] = [];
   /** By their JSON, so that cases with the same questions share one object. */
-  private readonly ownSets = new Map<string, QuestionSet>();
-  private readonly members = new Map<QuestionSet, Draft[]>();
+  private readonly ownSets = new Map<string, { readonly set: QuestionSet; readonly members: Draft[] }>();
   private readonly restrictions: Restriction[] = [];
+  private readonly kinds = new Map<string, string>();
 
   constructor(
     readonly questions: QuestionSet,
@@ -45,90 +45,82 @@ export class CaseReader {
 
   /** `folder` is the base of image paths. */
   async read(records: Records, columns: CaseColumns, folder: string): Promise<Case[]> {
-    const source = { records, columns };
+    this.requireMapped(records, columns);
+    const rowLabels = new RowLabels(records, columns);
     const readImages = imageReader(folder);
-    const checkKeys = slipChecker(source);
-    const lineOfId = new Map<string, number>();
-    const shared = new Map<string, string>();
-    const cases: Case[] = [];
-    let hasIds = false;
-    for (const field of [columns.labels, columns.acceptable, columns.eligible]) {
-      if (!(field instanceof Map) || records.columns.includes(columns.questions!)) continue;
-      for (const [id, column] of field) this.questions.require(id, () => records.place(undefined, column));
-    }
+    const cases: Draft[] = [];
+    let ids: UniqueIds | undefined;
+    let firstWithoutOwn: Row | undefined;
 
     await records.each((row) => {
       if (typeof row.value !== "object" || row.value === null) {
         throw records.error(row, undefined, "this is not a case.", 'Write an object such as {"state": "…"}.');
       }
-      const given = nameIn(records, row, columns.id);
-      const id = given ?? String(cases.length + 1);
-      if (given !== undefined && !hasIds) {
-        hasIds = true;
-        for (const earlier of cases) lineOfId.set(earlier.id, 0);
-      }
-      if (hasIds) claimId(lineOfId, id, row, records, columns.id);
+      const given = records.name(row, columns.id);
+      const id = given ?? `${cases.length + 1}`;
+      // Positions cannot clash among themselves.
+      if (given !== undefined) ids ??= new UniqueIds(records, columns.id, cases);
+      ids?.claim(id, row);
 
-      const set = this.setOf(row, source);
-      const entries = labelEntries(set, row, source);
-      if (entries.length === 0) checkKeys(row);
-      const item: Draft = { id, state: this.stateOf(row, source), questions: NONE, labels: set.labelsOf(entries) };
-      const kind = nameIn(records, row, columns.kind);
-      if (kind !== undefined) item.kind = shared.get(kind) ?? shared.set(kind, kind).get(kind)!;
-      const group = nameIn(records, row, columns.group);
+      const ownSet = this.ownSet(records, row, columns.questions);
+      const set = ownSet?.set ?? this.questions;
+      const labels = set.labelsOf(rowLabels.labels(row, set));
+      const item: Draft = { id, state: this.stateOf(records, row, columns), questions: UNSETTLED, labels };
+      const kind = records.name(row, columns.kind);
+      if (kind !== undefined) item.kind = this.kindOf(kind);
+      const group = records.name(row, columns.group);
       if (group !== undefined) item.group = group;
       const images = columns.images?.read(row);
       if (!isEmpty(images)) item.images = readImages(images, records.place(row, columns.images));
-      if (columns.eligible) this.restrict(item, set, row, source);
+      const entries = rowLabels.eligible(row, set);
+      if (entries.length > 0) this.restrictions.push({ item, entries, place: records.placer(row) });
 
       cases.push(item);
-      const members = this.members.get(set);
-      if (members) members.push(item);
-      else this.members.set(set, [item]);
+      if (ownSet) ownSet.members.push(item);
+      else firstWithoutOwn ??= row;
     });
-    if (cases.length === 0) throw inputError(records.place(), "it holds no cases.", "Add at least one row.");
+    if (firstWithoutOwn && this.questions.ids.length === 0) {
+      const remedy = "Label some cases, or write the `questions` in a suite file.";
+      throw records.error(firstWithoutOwn, undefined, "this case has no question, nor a label to infer one.", remedy);
+    }
+    this.files.push(cases);
     return cases;
   }
 
   /** Completes every case read so far, and gives the suite's questions. */
   settle(answers?: ReadonlyMap<string, Iterable<Written>>): Questions {
     const questions = this.questions.settle(this.remarks, answers);
-    for (const [set, members] of this.members) {
-      const settled = set === this.questions ? questions : set.settle({ assumptions: [], warnings: [] });
+    for (const cases of this.files) for (const item of cases) item.questions = questions;
+    for (const { set, members } of this.ownSets.values()) {
+      const settled = set.settle({ assumptions: [], warnings: [] });
       for (const item of members) item.questions = settled;
     }
     for (const restriction of this.restrictions) applyRestriction(restriction);
     return questions;
   }
 
-  /** Whether some case has neither the suite's questions nor its own. */
-  get lacksQuestions(): boolean {
-    return this.questions.ids.length === 0 && this.members.has(this.questions);
-  }
-
-  private setOf(row: Row, { records, columns }: Source): QuestionSet {
-    const cell = columns.questions?.read(row);
-    if (isBlank(cell)) return this.questions;
-    const key = typeof cell === "string" ? cell : JSON.stringify(cell);
-    const known = this.ownSets.get(key);
-    if (known) return known;
-    const declared = embeddedJson(cell);
-    const place = placeOf(records, row, columns.questions);
-    if (!isRecord(declared) || Object.keys(declared).length === 0) {
-      throw inputError(place(), "these are not questions.", "Give an object of questions by id, or leave it out.");
+  /** A mapping that names no question is wrong even if its column is empty. */
+  private requireMapped(records: Records, columns: CaseColumns): void {
+    if (records.has(columns.questions)) return;
+    for (const field of [columns.labels, columns.acceptable, columns.eligible]) {
+      if (!(field instanceof Map)) continue;
+      for (const [id, column] of field) this.questions.require(id, () => records.place(undefined, column));
     }
-    const locate = (id?: string): string => (id === undefined ? place() : `${place()}, question ${quoted(id)}`);
-    const set = new QuestionSet(declared as Record<string, QuestionInput>, locate);
-    const [bare] = set.inferred;
-    if (bare !== undefined) throw inputError(locate(bare), "it has no options.", "List them in `criteria`.");
-    this.ownSets.set(key, set);
-    return set;
   }
 
-  private stateOf(row: Row, { records, columns }: Source): State | undefined {
+  private ownSet(records: Records, row: Row, column: Column | undefined) {
+    const cell = column?.read(row);
+    if (isBlank(cell)) return undefined;
+    const key = typeof cell === "string" ? cell : JSON.stringify(cell);
+    if (!this.ownSets.has(key)) {
+      this.ownSets.set(key, { set: declaredSet(embeddedJson(key), records.placer(row, column)), members: [] });
+    }
+    return this.ownSets.get(key);
+  }
+
+  private stateOf(records: Records, row: Row, columns: CaseColumns): State | undefined {
     const column = columns.state;
     const state = Array.isArray(column) ? joinedState(row, column, records.isTable) : column?.read(row);
-    if (typeof state === "string" && state.trim() !== "") return state;
     const where = Array.isArray(column) ? undefined : column;
     if (isBlank(state)) {
       // A case may be all image.
@@ -136,94 +128,32 @@ export class CaseReader {
       if (!this.needsState) return undefined;
       throw records.error(row, where, "this case has no state.", "Give it the text to read, or remove the row.");
     }
+    if (typeof state === "string") return state;
     const problem = jsonProblem(state);
     if (problem) throw records.error(row, where, `the state ${problem}.`, "Use plain JSON values.");
     return isScalar(state) ? String(state) : (state as State);
   }
 
-  private restrict(item: Draft, set: QuestionSet, row: Row, { records, columns }: Source): void {
-    const found = valuesByQuestion(columns.eligible, set, row, records);
-    if (found.length === 0) return;
-    const entries = found.map(({ id, value, column }) => {
-      const listed = listIn(value, records, row, column);
-      if (listed === undefined) throw records.error(row, column, "no option is eligible.", "List at least one.");
-      return set.entry(id, undefined, listed, () => [placeOf(records, row, column), placeOf(records, row, column)]);
-    });
-    this.restrictions.push({ item, entries, place: placeOf(records, row, found[0]!.column) });
-  }
-}
-
-const NONE: Questions = {};
-const NOTHING: readonly never[] = [];
-
-interface Found {
-  readonly id: string;
-  readonly value: unknown;
-  readonly column: Column;
-}
-
-function labelEntries(set: QuestionSet, row: Row, { records, columns }: Source): Entry[] {
-  const expected = valuesByQuestion(columns.labels, set, row, records);
-  const acceptable = valuesByQuestion(columns.acceptable, set, row, records);
-  const entryOf = (label: Found | undefined, others: Found | undefined): Entry | undefined => {
-    if (label && !isScalar(label.value)) {
-      const remedy = "Give one label, and list any others under `acceptable`.";
-      throw records.error(row, label.column, `the label of ${quoted(label.id)} is a list or an object.`, remedy);
+  /** Kinds that differ only in case or spacing are one slice, spelled the first way. */
+  private kindOf(written: string): string {
+    let kind = this.kinds.get(written);
+    if (kind === undefined) {
+      kind = this.kinds.get(fold(written)) ?? written;
+      this.kinds.set(written, kind).set(fold(written), kind);
     }
-    const listed = others && listIn(others.value, records, row, others.column);
-    if (!label && listed === undefined) return undefined;
-    const places = () => [placeOf(records, row, label?.column), placeOf(records, row, others?.column)] as const;
-    return set.entry((label ?? others)!.id, label?.value as Written | undefined, listed, places);
-  };
-  if (acceptable.length === 0) return expected.map((label) => entryOf(label, undefined)!);
-  const labels = new Map(expected.map((label) => [label.id, label]));
-  const lists = new Map(acceptable.map((others) => [others.id, others]));
-  return [...new Set([...labels.keys(), ...lists.keys()])].flatMap(
-    (id) => entryOf(labels.get(id), lists.get(id)) ?? [],
-  );
-}
-
-/** What a row holds in a field, for each question that it holds anything for. */
-function valuesByQuestion(
-  field: ByQuestion | undefined,
-  set: QuestionSet,
-  row: Row,
-  records: Records,
-): readonly Found[] {
-  if (field === undefined) return NOTHING;
-  const found: Found[] = [];
-  const add = (id: string, value: unknown, column: Column): void => {
-    if (isBlank(value)) return;
-    set.require(id, () => records.place(row, column));
-    found.push({ id, value, column });
-  };
-  if (field instanceof Map) {
-    for (const [id, column] of field) add(id, column.read(row), column);
-    return found;
+    return kind;
   }
-  const cell = field.read(row);
-  if (isBlank(cell)) return NOTHING;
-  const value = records.isTable && (cell as string).startsWith('{"') ? embeddedJson(cell) : cell;
-  if (isRecord(value)) for (const id of Object.keys(value)) add(id, value[id], field);
-  else add(set.sole ?? newQuestionId(set, records, row, field), value, field);
-  return found;
 }
 
-/** A bare label in a suite without questions is for a question named after its column. */
-function newQuestionId(set: QuestionSet, records: Records, row: Row, column: Column): string {
-  const { ids } = set;
-  if (ids.length === 0)
-    return isName(column.ref) && !/^(expected|acceptable|eligible)$/i.test(column.ref) ? column.ref : "label";
-  const remedy = `Say which one it is for, as in {${quoted(ids[0]!)}: …}, or map a column to each question.`;
-  throw records.error(row, column, `this value is bare, and there are ${ids.length} questions.`, remedy);
-}
-
-function listIn(value: unknown, records: Records, row: Row, column: Column): Entry["listed"] {
-  const list = embeddedJson(value);
-  if (isScalar(list)) return list;
-  const items = Array.isArray(list) ? list.filter((item) => !isBlank(item)) : [list];
-  if (items.every(isScalar)) return items.length > 0 ? items : undefined;
-  throw records.error(row, column, "this is not a list of labels.", 'Write it as ["a", "b"] or as a|b.');
+function declaredSet(declared: unknown, place: () => string): QuestionSet {
+  if (!isRecord(declared) || Object.keys(declared).length === 0) {
+    throw inputError(place(), "these are not questions.", "Give an object of questions by id, or leave it out.");
+  }
+  const locate = (id?: string): string => (id === undefined ? place() : `${place()}, question ${quoted(id)}`);
+  const set = new QuestionSet(declared as Record<string, QuestionInput>, locate);
+  const [bare] = set.inferred;
+  if (bare !== undefined) throw inputError(locate(bare), "it has no options.", "List them in `criteria`.");
+  return set;
 }
 
 function applyRestriction({ item, entries, place }: Restriction): void {
@@ -247,58 +177,6 @@ function joinedState(row: Row, columns: readonly Column[], isTable: boolean): un
   return values.every(([, value]) => isBlank(value)) ? undefined : orderedObject(values);
 }
 
-/** An id, a group or a kind. */
-export function nameIn(records: Records, row: Row, column: Column | undefined): string | undefined {
-  const value = column?.read(row);
-  if (isBlank(value)) return undefined;
-  // A number this long has already lost digits, and might now equal another.
-  if (isScalar(value) && !(typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER))
-    return String(value).trim();
-  throw records.error(row, column, "this is not text or a short number.", "Write it as text, in quotes.");
-}
-
-export function claimId(
-  lines: Map<string, number>,
-  id: string,
-  row: Pick<Row, "line" | "key">,
-  records: Records,
-  column?: Column,
-): void {
-  const first = lines.get(id);
-  if (first === undefined) return void lines.set(id, row.line);
-  const other = first === 0 ? "an earlier case, which goes by its position" : `${records.source.unit} ${first}`;
-  throw records.error(row, column, `the id ${quoted(id)} is also that of ${other}.`, "Give each row its own id.");
-}
-
-/** In JSON, one row can misspell a key. That must not pass for a case without a label. */
-function slipChecker({ records, columns }: Source): (row: Row) => void {
-  const intended = columnsIn(columns.labels).map(({ ref }) => String(ref));
-  const harmless = new Set(
-    Object.values(columns)
-      .flatMap(columnsIn)
-      .map(({ ref }) => ref),
-  );
-  for (const { value } of records.sample) {
-    if (!isRecord(value) || !intended.some((name) => Object.hasOwn(value, name))) continue;
-    for (const key of Object.keys(value)) harmless.add(key);
-  }
-  return (row) => {
-    if (!isRecord(row.value)) return;
-    for (const key of Object.keys(row.value)) {
-      if (harmless.has(key)) continue;
-      const meant = intended.find((name) => isSlipFor(key, name));
-      if (meant)
-        throw records.error(row, undefined, `${quoted(key)} looks like a slip for ${quoted(meant)}.`, "Rename it.");
-      harmless.add(key);
-    }
-  };
-}
-
 function isEmpty(value: unknown): boolean {
   return isBlank(value) || (Array.isArray(value) && value.length === 0);
-}
-
-/** Holds on to the row's position and not to its content. */
-function placeOf(records: Records, { line, key }: Row, column: Column | undefined): () => string {
-  return () => records.place({ line, key }, column);
 }

@@ -57,7 +57,7 @@ function innermost(issue: Issue): Issue[] {
 }
 
 function isWrongType({ code, path }: Issue): boolean {
-  return path.length === 0 && (code === "invalid_type" || code === "invalid_union");
+  return path.length === 0 && ["invalid_type", "invalid_union", "invalid_value"].includes(code);
 }
 
 function alternatives(issue: Issue): string | undefined {

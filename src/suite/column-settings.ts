@@ -7,6 +7,9 @@ export const column = z.union([z.string().min(1), z.int().min(1)]);
 /** One column, or a column for each question by its id. */
 export const columnByQuestion = z.union([column, z.record(z.string(), column)]);
 
+/** Turns off a column that would be found by its name. */
+export const none = z.literal(false).describe("Ignores a column of this name.");
+
 /** How to find the rows in a file. */
 export const layoutSettings = {
   format: z.enum(RECORD_FORMATS).optional().describe("The file's format, where its name does not say."),

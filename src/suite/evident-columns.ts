@@ -25,12 +25,12 @@ export function byUsualName(
   return found[0];
 }
 
-/** Columns that could hold a text or a label: not empty, and not row numbers. */
+/** Columns that could hold a text or a label: not empty, not row numbers, and not a model's answers. */
 export function plausible(records: Records, columns: readonly Column[]): Column[] {
   return columns.filter((column) => {
     const values = records.sample.map(column.read);
-    const counts = values.length > 3 && values.every((value, at) => Number(value) === Number(values[0]) + at);
-    return !counts && !values.every(isBlank);
+    const counts = values.length > 2 && values.every((value, at) => Number(value) === Number(values[0]) + at);
+    return !counts && !values.every(isBlank) && !/^pred(icted|iction)?(_|$)/.test(nameKey(String(column.ref)));
   });
 }
 

@@ -1,5 +1,5 @@
 import { quoted } from "../core/nearest.js";
-import { fold, numberOf, yesOrNo } from "../formats/records/values.js";
+import { fold, isMissingMark, numberOf, yesOrNo } from "../formats/records/values.js";
 import { nameFinder, shown, type Written } from "./labels.js";
 import type { LabelRules } from "./schema.js";
 
@@ -21,32 +21,49 @@ export function areYesOrNo(counts: LabelCounts): boolean {
  * spacing are one option, spelled the commonest way. `answers` add options, and never respell one.
  */
 export function optionsOf(id: string, counts: LabelCounts, answers: Iterable<Written>, remarks: Remarks): string[] {
-  const spellings = new Map<string, Map<string, number>>();
-  const add = (label: Written, count: number): void => {
+  const totals = new Map<string, number>();
+  for (const [label, count] of counts) {
     const text = String(label).trim();
-    const ways = spellings.get(fold(text)) ?? new Map<string, number>();
-    spellings.set(fold(text), ways.set(text, (ways.get(text) ?? 0) + count));
-  };
-  const ranked = (): string[][] =>
-    [...spellings.values()].map((ways) =>
-      [...ways].sort((a, b) => b[1] - a[1] || compareText(b[0], a[0])).map(([way]) => way),
-    );
-
-  for (const [label, count] of counts) add(label, count);
-  const merged = ranked().filter((ways) => ways.length > 1);
-  if (merged.length > 0) {
-    const example = merged.sort((a, b) => compareText(a[0]!, b[0]!))[0]!.slice(0, 3);
-    remarks.warnings.push(
-      `Labels of ${quoted(id)} that differ only in case or spacing count as one, such as ${example.map(shown).join(" and ")}. ` +
-        "To keep them apart, list them in `criteria`.",
-    );
+    totals.set(text, (totals.get(text) ?? 0) + count);
   }
-  const find = nameFinder(ranked().map(([way]) => way!));
-  for (const answer of answers) if (find(answer) === undefined) add(answer, 1);
-  return ranked()
-    .map(([name]) => ({ name: name!, folded: fold(name!), number: numberOf(name) ?? Number.POSITIVE_INFINITY }))
+  const commonestFirst = [...totals].sort((a, b) => b[1] - a[1] || compareText(b[0], a[0])).map(([text]) => text);
+  const spellings = groupedBy(commonestFirst, fold);
+  const options = spellings.map(([commonest]) => commonest!);
+  remarks.warnings.push(...doubts(id, spellings, options));
+
+  const find = nameFinder(options);
+  const unlisted = [...answers].filter((answer) => find(answer) === undefined).map((answer) => String(answer).trim());
+  return [...options, ...groupedBy(unlisted.sort(compareText), fold).map(([first]) => first!)]
+    .map((name) => ({ name, folded: fold(name), number: numberOf(name) ?? Number.POSITIVE_INFINITY }))
     .sort((a, b) => a.number - b.number || compareText(a.folded, b.folded))
     .map(({ name }) => name);
+}
+
+function doubts(id: string, spellings: readonly string[][], options: readonly string[]): string[] {
+  const pair = (groups: readonly string[][]) =>
+    groups
+      .find((group) => group.length > 1)
+      ?.slice(0, 2)
+      .map(shown)
+      .join(" and ");
+  const merged = pair(spellings);
+  const alike = pair(groupedBy(options, (name) => numberOf(name) ?? fold(name).replace(/[ ._-]/g, "")));
+  const missing = options.find(isMissingMark);
+  const labels = `Among the labels of ${quoted(id)},`;
+  return [
+    merged && `${labels} those such as ${merged} count as one option. To keep them apart, list them in \`criteria\`.`,
+    alike && `${labels} ${alike} count as different options. If they are one, spell them alike.`,
+    missing && `${labels} ${quoted(missing)} counts as an option. For a case without a label, leave the cell empty.`,
+  ].filter((warning) => warning !== undefined);
+}
+
+function groupedBy(texts: readonly string[], keyOf: (text: string) => unknown): string[][] {
+  const groups = new Map<unknown, string[]>();
+  for (const text of texts) {
+    const key = keyOf(text);
+    if (!groups.get(key)?.push(text)) groups.set(key, [text]);
+  }
+  return [...groups.values()];
 }
 
 /** A noul that names only one side takes the commonest other label for the other. Any third label is then an error. */

@@ -1,7 +1,10 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { stringify } from "yaml";
+import { usageError } from "../core/errors.js";
 import { type PreparedQuestion, prepareQuestions } from "../core/prepare.js";
 import type { Column } from "../formats/records/index.js";
+import { columnsIn } from "./case-columns.js";
+import type { ReadCases } from "./case-sources.js";
 import { loadWithColumns } from "./load.js";
 
 /** The commented suite that `sureline init` writes for a case file. Paths are relative to the working folder. */
@@ -10,17 +13,28 @@ export async function draftSuite(
   suitePath: string,
   options: { train?: string } = {},
 ): Promise<string> {
-  const { suite, columns = {}, records } = await loadWithColumns(casesPath, options);
+  if (/\.ya?ml$/i.test(casesPath)) throw usageError(casesPath, "this is a suite already.", "Name a file of cases.");
+  const { suite, read, trained } = await loadWithColumns(casesPath, options);
+  const { columns, records } = read!;
   const pathTo = (path: string): string =>
     scalar(relative(dirname(resolve(suitePath)), resolve(path)).replaceAll(sep, "/"));
   const questions = Object.keys(suite.questions).length > 0 ? prepareQuestions(suite.questions) : [];
-  const present = (field: unknown): field is Column => records?.columns.includes(field as Column) === true;
+  const present = (field: unknown): field is Column => records.has(field);
   // A column that holds labels by question, or sits beside a case's own questions, needs no mapping.
   const labels = present(columns.labels) && columns.labels.ref !== "expected" ? columns.labels : undefined;
   const bare =
     questions.length === 1 &&
     !present(columns.questions) &&
-    records?.sample.every((row) => typeof labels?.read(row) !== "object");
+    records.sample.every((row) => typeof labels?.read(row) !== "object");
+
+  // The training file may name its columns in another way.
+  const trainMapping = ({ columns: own, records: file }: ReadCases): string[] =>
+    (["state", "labels"] as const).flatMap((field) => {
+      const [column] = columnsIn(own[field]);
+      const differs = file.has(column) && column.ref !== columnsIn(columns[field])[0]?.ref;
+      return differs ? [`${field}: ${scalar(column.ref)}`] : [];
+    });
+  const isPositional = [columns.state, labels].some((column) => present(column) && typeof column.ref === "number");
 
   return [
     "# A Sureline suite: run it with `sureline bench`. Paths are relative to this file.",
@@ -34,12 +48,13 @@ export async function draftSuite(
     ...(labels
       ? [`  labels: ${bare ? `{ ${scalar(questions[0]!.id)}: ${scalar(labels.ref)} }` : scalar(labels.ref)}`]
       : []),
+    ...(isPositional && records.isTable ? [`  header: ${records.source.header!.some(Boolean)}`] : []),
     ...(present(columns.group) ? [] : ["  # group: thread # related cases count once, and never straddle a split"]),
     "",
     "# What tfidf and majority learn from. Without it, they are scored out of fold.",
-    options.train === undefined
+    options.train === undefined || !trained
       ? "# train: { path: train.csv } # or { share: 0.5 }"
-      : `train: { path: ${pathTo(options.train)} }`,
+      : `train: { ${[`path: ${pathTo(options.train)}`, ...trainMapping(trained)].join(", ")} }`,
     "",
     ...(questions.length > 0 ? ["questions:", ...questions.flatMap(questionLines), ""] : []),
     "engines:",

@@ -1,14 +1,15 @@
-import { isAbsolute, join } from "node:path";
 import { inputError } from "../core/errors.js";
 import { isRecord, orderedObject, own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { type Column, type ColumnRef, type Records, type Row, readRecords } from "../formats/records/index.js";
-import { listColumns } from "../formats/records/records.js";
+import { listColumns, member } from "../formats/records/records.js";
 import { embeddedJson, fold, isBlank, isScalar } from "../formats/records/values.js";
+import { refsIn } from "./case-columns.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { byUsualName } from "./evident-columns.js";
 import type { Written } from "./labels.js";
 import type { PredictionColumns } from "./prediction-columns.js";
+import { inFolder, type Settings } from "./settings.js";
 
 /** `label` is not among these, since it usually holds the truth. Nor is `confidence`, which may be no probability. */
 const USUAL_NAMES = {
@@ -25,9 +26,10 @@ const ANSWER_FIELDS = ["answer", "probability", "noul", "probabilities"] as cons
 const ROW_FIELDS = ["id", "latency_ms", "cost_usd", "model"] as const;
 
 type AnswerField = (typeof ANSWER_FIELDS)[number];
+type RowColumns = Partial<Record<(typeof ROW_FIELDS)[number], Column>>;
 export type AnswerColumns = Partial<Record<AnswerField, Column>>;
 
-export interface PredictionFile extends Partial<Record<(typeof ROW_FIELDS)[number], Column>> {
+export interface PredictionFile extends RowColumns {
   readonly path: string;
   readonly records: Records;
   /** By question id. A question that the file does not answer is absent. */
@@ -44,78 +46,80 @@ export async function openPredictions(
 ): Promise<PredictionFile> {
   const place = `engine ${quoted(name)}`;
   if (settings.path === undefined) throw inputError(place, "it has no `path`.", "Name its file of predictions.");
-  const path = isAbsolute(settings.path) ? settings.path : join(folder, settings.path);
+  const path = inFolder(folder, settings.path);
   const mapping: PredictionColumns = settings.columns ?? {};
-  const refs = [...ANSWER_FIELDS, ...ROW_FIELDS].flatMap((field) => {
-    const setting = mapping[field] ?? [];
-    const stray = isRecord(setting) ? Object.keys(setting).find((id) => !ids.includes(id)) : undefined;
-    if (stray !== undefined)
-      throw inputError(`${place}, columns.${field}`, `there is no question ${quoted(stray)}.`, suggest(stray, ids));
-    return typeof setting === "object" ? Object.values(setting) : [setting];
-  });
-  const names = [...refs.filter((ref) => typeof ref === "string"), ...Object.values(USUAL_NAMES).flat(), ...ids];
-  const header =
-    mapping.header ?? (refs.length > 0 && refs.every((ref) => typeof ref === "number") ? false : undefined);
-  const records = await readRecords(path, { ...mapping, names, header });
-  const mapped = new Set(refs.map((ref) => records.find(ref)));
-  const free = records.columns.filter((column) => !mapped.has(column));
-
-  async function answerColumn(field: AnswerField, id: string): Promise<Column | undefined> {
-    const setting = mapping[field];
-    const ref = isRecord(setting) ? own(setting, id) : setting;
-    const usual = (prefixes: readonly string[]) =>
-      byUsualName(
-        records,
-        free,
-        prefixes.flatMap((prefix) => USUAL_NAMES[field].map((word) => prefix + word)),
-        `columns.${field}`,
-      );
-    const specific = isRecord(setting)
-      ? ref !== undefined && (await mappedColumn(records, field, ref))
-      : ref === undefined && usual([`${id}_`, `${id}.`]);
-    if (specific || isRecord(setting)) return specific || undefined;
-    const shared = ref === undefined ? usual([""]) : await mappedColumn(records, field, ref);
-    const keyed = records.sample.some((row) => {
-      const value = embeddedJson(shared?.read(row));
-      return (
-        isRecord(value) &&
-        (field !== "probabilities" || Object.values(value).some((inner) => typeof inner === "object" && inner !== null))
-      );
-    });
-    if (shared && keyed) return { ...shared, read: (row) => valueFor(id, embeddedJson(shared.read(row))) };
-    if (!shared || bare) return shared;
-    const remedy = `Map it by question, as in \`${field}: { ${ids[0]}: ${shared.ref} }\`.`;
-    throw inputError(
-      records.place(undefined, shared),
-      `it is not clear which of the ${ids.length} questions this is for.`,
-      remedy,
-    );
+  for (const field of ANSWER_FIELDS) {
+    const stray = isRecord(mapping[field]) ? Object.keys(mapping[field]).find((id) => !ids.includes(id)) : undefined;
+    if (stray === undefined) continue;
+    throw inputError(`${place}, columns.${field}`, `there is no question ${quoted(stray)}.`, suggest(stray, ids));
   }
+  const mapped = [...ANSWER_FIELDS, ...ROW_FIELDS].flatMap((field) => refsIn(mapping[field]));
+  const records = await readRecords(path, { ...mapping, mapped, names: Object.values(USUAL_NAMES).flat() });
+  if (records.sample.length === 0) throw inputError(path, "it holds no predictions.", "Add a row for each case.");
+  const taken = new Set(mapped.map((ref) => records.find(ref)));
+  const finder = { records, mapping, free: records.columns.filter((column) => !taken.has(column)) };
 
   const answers = new Map<string, AnswerColumns>();
   for (const id of ids) {
     const columns: AnswerColumns = {};
-    for (const field of ANSWER_FIELDS) columns[field] = await answerColumn(field, id);
+    for (const field of ANSWER_FIELDS) columns[field] = await answerColumn(finder, field, id, bare);
     if (columns.answer || columns.noul || columns.probabilities) answers.set(id, columns);
   }
   if (answers.size === 0) {
     const problem = `it is not evident which column holds the answers, among ${listColumns(records.columns)}.`;
     throw inputError(records.place(), problem, `Name it as \`columns.answer\` of ${place}.`);
   }
-  const file: { -readonly [Key in keyof PredictionFile]: PredictionFile[Key] } = { path, records, answers };
+  const rest: RowColumns = {};
   for (const field of ROW_FIELDS) {
     const ref = mapping[field];
-    file[field] =
-      ref === undefined
-        ? byUsualName(records, free, USUAL_NAMES[field], `columns.${field}`)
-        : await records.require(ref, `columns.${field}`);
+    if (ref !== false) rest[field] = ref ? await records.require(ref, `columns.${field}`) : usualColumn(finder, field);
   }
-  return file;
+  return { path, records, answers, ...rest };
+}
+
+interface Finder {
+  readonly records: Records;
+  readonly mapping: PredictionColumns;
+  /** The columns that are not mapped. */
+  readonly free: readonly Column[];
+}
+
+function usualColumn({ records, free }: Finder, field: keyof typeof USUAL_NAMES, prefix = ""): Column | undefined {
+  const names = USUAL_NAMES[field].map((name) => prefix + name);
+  return byUsualName(records, free, names, `columns.${field}`);
+}
+
+/** A question's own column, or else its part of a column of objects by question, or else the one column there is. */
+async function answerColumn(
+  finder: Finder,
+  field: AnswerField,
+  id: string,
+  bare: boolean,
+): Promise<Column | undefined> {
+  const { records } = finder;
+  const setting = finder.mapping[field];
+  if (isRecord(setting)) {
+    const ref = own(setting, id);
+    return ref === undefined ? undefined : mappedColumn(records, field, ref);
+  }
+  const specific = setting === undefined ? usualColumn(finder, field, `${id}_`) : undefined;
+  if (specific) return specific;
+  const shared = setting === undefined ? usualColumn(finder, field) : await mappedColumn(records, field, setting);
+  if (!shared) return undefined;
+
+  const valueIn = (row: Row): unknown => embeddedJson(shared.read(row));
+  // A distribution is an object already, so one by question is an object of objects.
+  const isByQuestion = (value: unknown): boolean =>
+    isRecord(value) && (field !== "probabilities" || Object.values(value).some((inner) => inner instanceof Object));
+  if (records.sample.map(valueIn).some(isByQuestion)) return { ...shared, read: (row) => member(valueIn(row), id) };
+  if (bare) return shared;
+  const remedy = `Map it by question, as in \`${field}: { ${id}: ${shared.ref} }\`.`;
+  throw inputError(records.place(undefined, shared), "it is not clear which question this is for.", remedy);
 }
 
 /** Every answer that the engines' files give to the questions in `wanted`. */
 export async function predictedAnswers(
-  { engines, folder }: { readonly engines: ReadonlyMap<string, EngineSettings>; readonly folder: string },
+  { engines, folder }: Settings,
   ids: readonly string[],
   wanted: readonly string[],
 ): Promise<Map<string, Set<Written>>> {
@@ -133,10 +137,6 @@ export async function predictedAnswers(
     });
   }
   return found;
-}
-
-function valueFor(id: string, value: unknown): unknown {
-  return isRecord(value) ? own(value, id) : undefined;
 }
 
 /** A distribution may be spread over the columns that share a prefix. They then read as one object. */

@@ -11,8 +11,9 @@ import type { PreparedQuestion } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import type { RawAnswer } from "../core/validate.js";
 import type { Column, Records, Row } from "../formats/records/index.js";
-import { embeddedJson, isBlank, isScalar, numberOf } from "../formats/records/values.js";
-import { claimId, nameIn } from "./case-reader.js";
+import { UniqueIds } from "../formats/records/unique-ids.js";
+import { decimalMarkOf, embeddedJson, isBlank, isMissingMark, isScalar, numberOf } from "../formats/records/values.js";
+
 import type { EngineSettings } from "./engine-settings.js";
 import { type LabelReader, labelReaders } from "./labels.js";
 import type { Suite } from "./load.js";
@@ -39,7 +40,6 @@ interface Prediction extends Pick<Row, "line" | "key"> {
 const NO_ROW = failure("unavailable", "no_prediction", "The file of predictions has no row for this case.");
 const NO_COLUMN = failure("unsupported", "no_prediction", "The file of predictions has no column for this question.");
 const NO_OPTION = failure("invalid", "unknown_choice", "The answer is not one of the options offered.");
-const UNKNOWN_NUMBER = /^\s*(nan|na|n\/a|#n\/a|null|none|-)\s*$/i;
 
 /** An engine that looks up answers recorded elsewhere, by the id of the case. */
 export async function predictionsEngine(name: string, settings: EngineSettings, suite: Suite): Promise<Engine> {
@@ -62,7 +62,7 @@ export async function predictionsEngine(name: string, settings: EngineSettings, 
     info: { provider: "predictions", model: settings.model, decimals: settings.probability_decimals, version },
     answer({ caseId = "", questions }): Reply {
       const row = byCase.get(caseId);
-      if (!row) return { failure: NO_ROW, sent: true, latencyMs: null, costUsd: null };
+      if (!row) return { failure: NO_ROW, latencyMs: null, costUsd: null };
       const readers = labelReaders(ownQuestions.get(caseId) ?? suite.questions);
       const answers: Record<string, RawAnswer | Failure> = {};
       for (const question of questions) {
@@ -86,25 +86,25 @@ async function readPredictions(
     columns,
     isNoul: readers.get(id)?.question.type === "noul",
   }));
-  const amount = (row: Row, column: Column | undefined) =>
-    numberIn(records, row, column, column?.read(row), Number.MAX_VALUE);
+  const latencyIn = amountReader(records, file.latency_ms);
+  const costIn = amountReader(records, file.cost_usd);
   const rows: Prediction[] = [];
   await records.each((row) => {
     rows.push({
       line: row.line,
       key: row.key,
-      id: nameIn(records, row, file.id),
+      id: records.name(row, file.id),
       recorded: answers.map(({ columns, isNoul }) => recordedIn(records, row, columns, isNoul)),
-      latencyMs: amount(row, file.latency_ms),
-      costUsd: amount(row, file.cost_usd),
-      model: nameIn(records, row, file.model) ?? model,
+      latencyMs: latencyIn(row),
+      costUsd: costIn(row),
+      model: records.name(row, file.model) ?? model,
     });
   });
   return rows;
 }
 
 function recordedIn(records: Records, row: Row, columns: AnswerColumns, isNoul: boolean): Recorded {
-  const chance = (column: Column | undefined, value = column?.read(row)) => numberIn(records, row, column, value, 1);
+  const chance = (column: Column | undefined, value = column?.read(row)) => probabilityIn(records, row, column, value);
   const probability = chance(columns.probability);
   if (isNoul && probability !== null && probability < 0.495) {
     const remedy = "If the column holds the probability of yes, map it as `columns.noul`.";
@@ -128,24 +128,36 @@ function recordedIn(records: Records, row: Row, columns: AnswerColumns, isNoul: 
   return { answer: columns.answer?.read(row), probability, noul: chance(columns.noul), distribution };
 }
 
-function numberIn(records: Records, row: Row, column: Column | undefined, value: unknown, most: number): number | null {
+function probabilityIn(records: Records, row: Row, column: Column | undefined, value: unknown): number | null {
   if (isBlank(value)) return null;
-  const number = numberOf(value, most === 1 || records.source.delimiter === ";");
-  if (number !== undefined && number >= 0 && number <= most) return number;
-  if (typeof value === "string" && UNKNOWN_NUMBER.test(value)) return null;
-  throw most === 1
-    ? records.error(
-        row,
-        column,
-        "this is not a probability.",
-        "Give a number from 0 to 1, or a percentage with its sign.",
-      )
-    : records.error(
-        row,
-        column,
-        "this is not a plain number of 0 or more.",
-        "Write it as 1234 or 1.234, with no unit.",
-      );
+  // No probability has thousands, so "1,000" is one.
+  const number = numberOf(value) ?? numberOf(value, ",");
+  if (number !== undefined && number >= 0 && number <= 1) return number;
+  if (isMissingMark(value)) return null;
+  throw records.error(
+    row,
+    column,
+    "this is not a probability.",
+    "Give a number from 0 to 1, or a percentage with its sign.",
+  );
+}
+
+function amountReader(records: Records, column: Column | undefined): (row: Row) => number | null {
+  const mark = column && decimalMarkOf(records.sample.map(column.read), records.source.delimiter);
+  return (row) => {
+    const value = column?.read(row);
+    if (isBlank(value) || isMissingMark(value)) return null;
+    const number = numberOf(value, mark);
+    if (number !== undefined && number >= 0 && number < Number.POSITIVE_INFINITY) return number;
+    throw number === undefined && numberOf(value, ".") !== undefined
+      ? records.error(
+          row,
+          column,
+          `the mark in ${quoted(String(value))} may be for thousands or decimals.`,
+          "Leave out thousands marks, or add a decimal place.",
+        )
+      : records.error(row, column, "this is not a number of 0 or more.", "Write it without a unit.");
+  };
 }
 
 function rawAnswer(recorded: Recorded, question: PreparedQuestion, reader: LabelReader): RawAnswer | Failure {
@@ -182,7 +194,7 @@ function joinsById(
   if (positional && settings.columns?.id === undefined) return matches === rows.length;
   const place = file.records.place(undefined, file.id);
   if (positional && rows.some(({ id }) => id === "0")) {
-    const remedy = "Map `cases.id` to the same ids, or leave out `columns.id` to join by position.";
+    const remedy = "Map `cases.id` to the same ids, or set `columns.id` to false to join by position.";
     throw inputError(place, "these ids count from 0, and the cases from 1.", remedy);
   }
   if (matches > 0 || caseIds.length === 0) return true;
@@ -191,11 +203,11 @@ function joinsById(
 }
 
 function joinById({ records, id: column }: PredictionFile, rows: readonly Prediction[]): Map<string, Prediction> {
-  const lines = new Map<string, number>();
+  const ids = new UniqueIds(records, column);
   return new Map(
     rows.map((row) => {
       if (row.id === undefined) throw records.error(row, column, "this row has no id.", "Give it its case's id.");
-      claimId(lines, row.id, row, records, column);
+      ids.claim(row.id, row);
       return [row.id, row];
     }),
   );

@@ -31,6 +31,8 @@ const NO_LABELS: Readonly<Record<string, Label>> = Object.freeze({});
 export class QuestionSet {
   /** With none declared, the labels name the questions. */
   readonly isOpen: boolean;
+  /** The id of the only question. */
+  sole: string | undefined;
   private readonly drafts: Map<string, QuestionInput | undefined>;
   private readonly entries = new Map<string, { bare: Map<Written, Entry>; listed: Map<string, Entry> }>();
   private readonly combinations = new Map<number | string, Readonly<Record<string, Label>>>();
@@ -42,17 +44,12 @@ export class QuestionSet {
   ) {
     this.drafts = new Map(Object.entries(declared));
     this.isOpen = this.drafts.size === 0;
-    this.checkCount();
+    this.recount();
     for (const [id, draft] of this.drafts) checkRules(draft, () => locate(id));
   }
 
   get ids(): string[] {
     return [...this.drafts.keys()];
-  }
-
-  /** The id of the only question. */
-  get sole(): string | undefined {
-    return this.drafts.size === 1 ? this.drafts.keys().next().value : undefined;
   }
 
   /** Questions whose options, or whole definition, must come from the labels. */
@@ -65,27 +62,25 @@ export class QuestionSet {
     if (this.drafts.has(id)) return;
     if (!this.isOpen) throw inputError(place(), `there is no question ${quoted(id)}.`, suggest(id, this.ids));
     this.drafts.set(id, undefined);
-    this.checkCount();
+    this.recount();
   }
 
-  /** `places` is called only for labels not written this way before. */
-  entry(id: string, expected: Entry["expected"], listed: Entry["listed"], places: () => Entry["places"]): Entry {
-    let known = this.entries.get(id);
-    if (!known) {
-      known = { bare: new Map(), listed: new Map() };
-      this.entries.set(id, known);
-    }
-    const entries: Map<Written, Entry> = listed === undefined ? known.bare : known.listed;
-    const key = listed === undefined ? expected! : JSON.stringify([expected, listed]);
-    let entry = entries.get(key);
-    if (!entry) {
-      const label = { expected: "", acceptable: [] };
-      entry = { questionId: id, serial: this.serial++, expected, listed, places: places(), label, count: 0 };
-      entries.set(key, entry);
-      // Leaves room for each option to be spelled in a few ways.
-      if (known.bare.size > 3 * LIMITS.options) throw tooManyOptions(entry.places[0](), id);
-    }
-    entry.count++;
+  /** The entry for labels that were written this way before. */
+  entry(id: string, expected: Entry["expected"], listed: Entry["listed"]): Entry | undefined {
+    const known = this.entries.get(id);
+    return listed === undefined ? known?.bare.get(expected!) : known?.listed.get(JSON.stringify([expected, listed]));
+  }
+
+  addEntry(id: string, expected: Entry["expected"], listed: Entry["listed"], places: Entry["places"]): Entry {
+    this.require(id, places[0]);
+    const known = this.entries.get(id) ?? { bare: new Map(), listed: new Map() };
+    this.entries.set(id, known);
+    const label = { expected: "", acceptable: [] };
+    const entry = { questionId: id, serial: this.serial++, expected, listed, places, label, count: 0 };
+    if (listed === undefined) known.bare.set(expected, entry);
+    else known.listed.set(JSON.stringify([expected, listed]), entry);
+    // Leaves room for each option to be spelled in a few ways.
+    if (known.bare.size > 3 * LIMITS.options) throw tooManyOptions(places[0](), id);
     return entry;
   }
 
@@ -168,7 +163,8 @@ export class QuestionSet {
     }
   }
 
-  private checkCount(): void {
+  private recount(): void {
+    this.sole = this.drafts.size === 1 ? this.ids[0] : undefined;
     if (this.drafts.size <= LIMITS.questions) return;
     throw inputError(this.locate(), `there are more than ${LIMITS.questions} questions.`, "Split them over suites.");
   }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../core/json.js";
 import type { Image, Question, State } from "../core/question.js";
-import { column, columnByQuestion, layoutSettings } from "./column-settings.js";
+import { column, columnByQuestion, layoutSettings, none } from "./column-settings.js";
 import { engineSettingsSchema } from "./engine-settings.js";
 import { policySettingsSchema } from "./policy-settings.js";
 
@@ -20,19 +20,23 @@ const questionSchema = z.strictObject({
   no_label: labels.optional().describe("The label, or labels, that mean no. Left out: the one other label."),
 });
 
+const columnOrNone = column.or(none);
+
 const mapping = {
   state: z
     .union([column, z.array(column).min(1)])
     .optional()
     .describe("The column that the model reads. A list of columns gives an object."),
   labels: columnByQuestion.optional().describe("The column of right answers, by question."),
-  acceptable: columnByQuestion.optional().describe("The column of further answers that count as right."),
-  eligible: columnByQuestion.optional().describe("The column of options that a case may be given."),
-  id: column.optional().describe("The column of unique ids."),
-  group: column.optional().describe("The column that ties related cases together, such as a thread or a customer."),
-  kind: column.optional().describe("The column that results are sliced by."),
-  images: column.optional().describe("The column of image paths or data URLs."),
-  questions: column.optional().describe("The column of a case's own questions."),
+  acceptable: columnByQuestion.or(none).optional().describe("The column of further answers that count as right."),
+  eligible: columnByQuestion.or(none).optional().describe("The column of options that a case may be given."),
+  id: columnOrNone.optional().describe("The column of unique ids."),
+  group: columnOrNone
+    .optional()
+    .describe("The column that ties related cases together, such as a thread or a customer."),
+  kind: columnOrNone.optional().describe("The column that results are sliced by."),
+  images: columnOrNone.optional().describe("The column of image paths or data URLs."),
+  questions: columnOrNone.optional().describe("The column of a case's own questions."),
   ...layoutSettings,
 };
 
@@ -48,7 +52,7 @@ const trainFileSchema = z.strictObject({
 export const suiteSchema = z
   .strictObject({
     $schema: z.string().optional().describe("This schema, for editors."),
-    name: z.string().min(1).optional().describe("The suite's name in reports."),
+    name: z.string().min(1).nullish().describe("The suite's name in reports."),
     cases: z.union([path, caseFileSchema, inlineCases]).optional().describe("The cases that engines are scored on."),
     train: z
       .union([path, trainFileSchema, inlineCases])

@@ -8,6 +8,7 @@ import { type KeyPath, keyPathText, type Locate } from "./check-config.js";
 /** Settings that hold names and labels, where YAML must not turn `007` into 7 or `1.0` into 1. */
 const SPELLED = new Set(["criteria", "yes_label", "no_label", "expected", "acceptable", "eligible"]);
 const TEXTS = new Set(["name", "model", "deployment", "sheet", "key", "path", "instructions", "price_checked_at"]);
+const NAMES = new Set(["id", "group", "kind"]);
 const MOST_ALIASES = 1_000;
 /** Values and characters, once aliases are written out. */
 const MOST_EXPANDED = 32 * 2 ** 20;
@@ -24,6 +25,9 @@ export function parseSuiteFile(text: string, path: string): { config: unknown; l
     const cause = error.code.toLowerCase().replaceAll("_", " ");
     const remedy = 'Indent with spaces, close every quote and bracket, and put quotes around text that holds ": ".';
     throw inputError(at(error.pos[0]), `this is not valid YAML (${cause}).`, remedy);
+  }
+  if (!isMap(document.contents)) {
+    throw inputError(path, "it holds no settings.", "Start with a line such as `cases: cases.csv`.");
   }
   const config = withinLimits(path, () => {
     keepSpellings(document, at);
@@ -59,15 +63,18 @@ function keepSpellings(document: Document, at: (offset: number) => string): void
       if (role === "key" || typeof scalar.value === "string") return;
       const keys = ancestors.filter(isPair).map(({ key }) => String(key));
       const listed = isSeq(ancestors.at(-1)) && keys.at(-1) === "criteria" && isPair(ancestors.at(-2));
-      if (scalar.value === null ? listed : isSpelled(keys, typeof scalar.value)) scalar.value = scalar.source;
+      if (scalar.value === null ? listed : isSpelled(keys, typeof scalar.value, isSeq(ancestors[3])))
+        scalar.value = scalar.source;
     },
   });
 }
 
-function isSpelled(keys: readonly string[], type: string): boolean {
+function isSpelled(keys: readonly string[], type: string, inline: boolean): boolean {
   const [section, second = "", third = ""] = keys;
   if (section === "notes") return true;
-  if (section === "cases" || section === "train") return keys.length <= 3 && (SPELLED.has(second) || TEXTS.has(second));
+  // Under `cases`, a mapping's `acceptable: 3` is a position, and an inline case's is a label.
+  if (section === "cases" || section === "train")
+    return inline ? SPELLED.has(second) || NAMES.has(second) : TEXTS.has(second);
   if (section === "questions" && SPELLED.has(third)) return keys.length <= 4;
   return type === "number" && keys.length <= 3 && keys.length !== 2 && TEXTS.has(keys.at(-1)!);
 }

@@ -2,7 +2,7 @@ import Papa from "papaparse";
 import { inputError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 import { type RecordHints, type RecordSource, SAMPLE_ROWS } from "./records.js";
-import { type Cells, commonest, isFilled, namesIn, tableSource } from "./table.js";
+import { type Cells, commonest, isFilled, namesIn, TITLE_ROWS, tableSource } from "./table.js";
 import { countLineFeeds, readHead, textChunks, tooLong } from "./text.js";
 
 interface Dialect {
@@ -21,7 +21,7 @@ interface Parsed {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const HEAD_LENGTH = 64 * 1024;
+const HEAD_LENGTH = 32 * 1024;
 const TRIAL_ROWS = 100;
 
 /** CSV and TSV. `usual` is the separator that the file's name promises, which the content can overrule. */
@@ -92,7 +92,7 @@ function likeliestDelimiter(head: string, usual: string, { names }: RecordHints)
       const widths = rows.map(({ value }) => value.length);
       const width = commonest(widths.filter((cells) => cells > 1));
       const even = widths.filter((cells) => cells === width).length / Math.max(1, rows.length);
-      const named = Math.max(0, ...rows.slice(0, 20).map((row) => namesIn(row, names)));
+      const named = Math.max(0, ...rows.slice(0, TITLE_ROWS).map((row) => namesIn(row, names)));
       return { delimiter, fit: (named > 1 ? 1 : 0) + (even >= 0.5 ? even : 0) };
     }),
   );

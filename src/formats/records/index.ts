@@ -23,8 +23,9 @@ const WHOLE_FILE_BYTES = 256 * 2 ** 20;
 
 /** Opens a file of rows, as people save them: CSV, TSV, JSONL, JSON or a workbook. */
 export async function readRecords(path: string, hints: RecordHints = {}): Promise<Records> {
+  const names = [...(hints.names ?? []), ...(hints.mapped ?? []).filter((ref) => typeof ref === "string")];
   try {
-    return await Records.open(await sourceOf(path, hints));
+    return await Records.open(await sourceOf(path, { ...hints, names }));
   } catch (error) {
     throw fileError(path, error);
   }
@@ -57,5 +58,9 @@ async function formatOf(path: string): Promise<NonNullable<RecordHints["format"]
   if (UNREAD.includes(extension)) {
     throw inputError(path, `${extension} files cannot be read.`, "Save it as .xlsx, CSV or JSONL.");
   }
-  return FORMATS.get(extension) ?? (/^\s*\{/.test(await readHead(path, 1)) ? "jsonl" : "tsv");
+  const named = FORMATS.get(extension);
+  if (named !== undefined && named !== "jsonl") return named;
+  const start = await readHead(path, 1);
+  if (/^\s*\[\s*\{/.test(start)) return "json";
+  return named ?? (/^\s*\{/.test(start) ? "jsonl" : "tsv");
 }

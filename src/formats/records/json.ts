@@ -70,10 +70,7 @@ function parseLine(text: string, path: string, line: number): Json {
   } catch (error) {
     const position = positionOf(error);
     const place = `${path}, line ${line}${position === undefined ? "" : `, character ${position + 1}`}`;
-    throw notJson(
-      place,
-      "Each line must hold one whole JSON value. For one array over many lines, name the file .json.",
-    );
+    throw notJson(place, "Each line must hold one whole JSON value, with no comment, final comma or NaN.");
   }
   if (text.length > 2 * LIMITS.nesting) checkNesting(value, `${path}, line ${line}`);
   return value;

@@ -1,7 +1,7 @@
 import { inputError, type SurelineError } from "../../core/errors.js";
 import { isRecord, own } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import { nameKey } from "./values.js";
+import { isBlank, isScalar, nameKey } from "./values.js";
 
 export const RECORD_FORMATS = ["csv", "tsv", "jsonl", "json", "xlsx"] as const;
 
@@ -15,6 +15,8 @@ export interface RecordHints {
   readonly header?: boolean;
   /** Names that the header is likely to hold, which tell it from a title above it. */
   readonly names?: readonly string[];
+  /** The columns that the user mapped. Names count among `names`; positions alone mean a table with no header. */
+  readonly mapped?: readonly ColumnRef[];
 }
 
 export interface Row {
@@ -25,6 +27,8 @@ export interface Row {
   /** The key of its array, in a JSON object. */
   readonly key?: string;
 }
+
+export type Position = Pick<Row, "line" | "key">;
 
 /** A column's name, a path into a JSON row such as `payload.body`, or a position from 1. */
 export type ColumnRef = string | number;
@@ -108,6 +112,11 @@ export class Records {
     return this.find(name) ?? (this.isTable ? undefined : keyColumn(name));
   }
 
+  /** Whether a column is in the header or the sample, as one from `optional` need not be. */
+  has(column: unknown): column is Column {
+    return this.columns.includes(column as Column);
+  }
+
   /** The column that a setting names, or an error that lists the nearest. */
   async require(ref: ColumnRef, setting: string): Promise<Column> {
     const found = this.find(ref);
@@ -122,14 +131,29 @@ export class Records {
     throw inputError(this.source.place, `it has no column ${wanted} for \`${setting}\`.`, this.remedyFor(ref));
   }
 
-  place(row?: Pick<Row, "line" | "key">, column?: Column): string {
+  /** A value that names something, such as an id or a group, without stray spaces. */
+  name(row: Row, column: Column | undefined): string | undefined {
+    const value = column?.read(row);
+    if (isBlank(value)) return undefined;
+    // A number this long has already lost digits, and might now equal another.
+    const lossy = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    if (isScalar(value) && !lossy) return String(value).trim();
+    throw this.error(row, column, "this is not text or a short number.", "Write it as text, in quotes.");
+  }
+
+  /** For an error that may be found later. It holds on to the row's position and not to its content. */
+  placer({ line, key }: Position, column?: Column): () => string {
+    return () => this.place({ line, key }, column);
+  }
+
+  place(row?: Position, column?: Column): string {
     const key = row?.key === undefined ? "" : ` of ${quoted(row.key)}`;
     return [this.source.place, row && `${this.source.unit} ${row.line}${key}`, column && `column ${column.title}`]
       .filter(Boolean)
       .join(", ");
   }
 
-  error(row: Pick<Row, "line" | "key">, column: Column | undefined, problem: string, remedy: string): SurelineError {
+  error(row: Position, column: Column | undefined, problem: string, remedy: string): SurelineError {
     return inputError(this.place(row, column), problem, remedy);
   }
 
@@ -158,13 +182,15 @@ function cellColumn(name: string, at: number): Column {
 }
 
 function keyColumn(key: string): Column {
-  const path = key.includes(".") ? key.split(".") : undefined;
-  const step = (value: unknown, name: string): unknown => (isRecord(value) ? own(value, name) : undefined);
-  return {
-    ref: key,
-    title: quoted(key),
-    read: path ? ({ value }) => step(value, key) ?? path.reduce(step, value) : ({ value }) => step(value, key),
-  };
+  const path = key.split(".");
+  const read = ({ value }: Row): unknown => member(value, key);
+  const readPath = (row: Row): unknown => read(row) ?? path.reduce(member, row.value);
+  return { ref: key, title: quoted(key), read: path.length > 1 ? readPath : read };
+}
+
+/** What an object holds under a key; undefined for any other value. */
+export function member(value: unknown, key: string): unknown {
+  return isRecord(value) ? own(value, key) : undefined;
 }
 
 function jsonColumns(sample: readonly Row[]): Column[] {

@@ -13,25 +13,41 @@ export interface Grid extends Pick<RecordSource, "place" | "unit" | "delimiter">
   batches(): AsyncIterable<readonly Cells[]> | Iterable<readonly Cells[]>;
 }
 
-const TITLE_ROWS = 20;
+export const TITLE_ROWS = 20;
+const nameKeys = new WeakMap<readonly string[], ReadonlySet<string>>();
 
 /** Finds a grid's header, and gives the data under it. */
 export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const { place, unit, delimiter } = grid;
   const head = grid.head.filter(isFilled);
-  const start = hints.header === false ? 0 : headerPosition(head, hints.names);
+  const { names, mapped = [] } = hints;
+  const byPosition = mapped.length > 0 && mapped.every((ref) => typeof ref === "number");
+  const stated = hints.header ?? (byPosition ? false : undefined);
+  const start = stated === false ? 0 : headerPosition(head, names);
   const first = head[start];
   if (!first) throw inputError(place, "it is empty.", "Check that this is the right file.");
 
   const rest = head.slice(start + 1);
-  const hasHeader = hints.header ?? (namesIn(first, hints.names) > 1 || !recursBelow(first, rest));
+  const recurring = recursBelow(first, rest);
+  const named = namesIn({ ...first, value: first.value.filter((_, at) => !recurring[at]) }, names) > 0;
+  if (byPosition && hints.header === undefined && named) {
+    const remedy = "Set `header: true`, or `header: false` if it is data.";
+    throw inputError(
+      `${place}, ${unit} ${first.line}`,
+      "this looks like a header, but columns are mapped by position.",
+      remedy,
+    );
+  }
+  const hasHeader = stated ?? (named || namesIn(first, names) > 1 || !recurring.includes(true));
   const width = hasHeader ? first.value.length : commonest(head.map(({ value }) => value.length));
   const header = Array.from({ length: width }, (_, at) => (hasHeader ? first.value[at]!.trim() : ""));
   const assumptions = [
     ...(start > 0 ? [`${place}: what stands above ${unit} ${first.line} is a title.`] : []),
-    ...(hints.header === undefined && !hasHeader ? [`${place} has no header: its first row is data.`] : []),
+    ...(stated === undefined && !hasHeader ? [`${place} has no header: its first row is data.`] : []),
   ];
 
+  // A header written "a, b, c" shows that the space belongs to the separator.
+  const padded = hasHeader && width > 1 && first.value.every((cell, at) => (cell[0] === " ") === at > 0);
   // Files joined end to end repeat their header.
   const isHeader = ({ value }: Cells): boolean => hasHeader && width > 1 && sameCells(value, first.value);
   function isData(row: Cells): boolean {
@@ -40,7 +56,8 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
     return true;
   }
   async function* batches(): AsyncGenerator<readonly Row[]> {
-    for await (const batch of grid.batches()) yield batch.filter(isData);
+    for await (const batch of grid.batches())
+      yield padded ? batch.filter(isData).map(withoutPadding) : batch.filter(isData);
   }
   return { place, unit, delimiter, header, assumptions, batches };
 }
@@ -51,7 +68,8 @@ export function isFilled({ value }: Cells): boolean {
 
 /** How many of a row's cells are among the names. */
 export function namesIn({ value }: Cells, names: readonly string[] = []): number {
-  const keys = new Set(names.map(nameKey));
+  const keys = nameKeys.get(names) ?? new Set(names.map(nameKey));
+  nameKeys.set(names, keys);
   return value.filter((cell) => cell.length < 200 && keys.has(nameKey(cell))).length;
 }
 
@@ -78,9 +96,13 @@ function headerPosition(head: readonly Cells[], names: RecordHints["names"]): nu
 }
 
 /** Labels repeat down their column, and a column's name does not. */
-function recursBelow(first: Cells, rest: readonly Cells[]): boolean {
+function recursBelow(first: Cells, rest: readonly Cells[]): boolean[] {
   const others = rest.filter(({ value }) => !sameCells(value, first.value));
-  return first.value.some((cell, at) => !isBlank(cell) && others.some(({ value }) => value[at] === cell));
+  return first.value.map((cell, at) => !isBlank(cell) && others.some(({ value }) => value[at] === cell));
+}
+
+function withoutPadding({ line, value }: Cells): Cells {
+  return { line, value: value.map((cell, at) => (at > 0 && cell[0] === " " ? cell.slice(1) : cell)) };
 }
 
 function sameCells(a: readonly string[], b: readonly string[]): boolean {

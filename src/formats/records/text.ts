@@ -3,7 +3,8 @@ import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { fileError, inputError, type SurelineError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 
-const CHUNK_BYTES = 256 * 1024;
+const AS_UTF8 = 'Save it as UTF-8 (in Excel, "CSV UTF-8").';
+const CHUNK_BYTES = 64 * 1024;
 
 /** A file's text in pieces of whole lines, with every line ending turned into "\n". */
 export async function* textChunks(path: string): AsyncGenerator<string> {
@@ -11,9 +12,8 @@ export async function* textChunks(path: string): AsyncGenerator<string> {
   let pending = "";
   let pendingBytes = 0;
   for await (const piece of decoded(path)) {
-    if (piece.includes("\0")) throw notText(path);
     // A final "\r" may be the first half of "\r\n", so it waits for the next piece.
-    const end = Math.max(piece.lastIndexOf("\n"), piece.lastIndexOf("\r", piece.length - 2)) + 1;
+    const end = piece.lastIndexOf("\n") + 1 || piece.slice(0, -1).lastIndexOf("\r") + 1;
     pendingBytes += Buffer.byteLength(end === 0 ? piece : piece.slice(0, piece.search(/[\r\n]/)));
     if (pendingBytes > LIMITS.lineBytes) throw tooLong(`${path}, line ${line}`, "Shorten it, or split it into lines.");
     if (end === 0) {
@@ -43,7 +43,7 @@ export async function readHead(path: string, length: number): Promise<string> {
 export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of decoded(path)) text += piece;
-  if (text.includes("\0")) throw notText(path);
+
   return text;
 }
 
@@ -66,18 +66,13 @@ async function* decoded(path: string): AsyncGenerator<string> {
   try {
     for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
       decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true });
-      yield decoder.decode(bytes, { stream: true });
+      const text = decoder.decode(bytes, { stream: true });
+      if (text.includes("\0")) throw inputError(path, "it holds NUL characters, so it is not plain text.", AS_UTF8);
+      yield text;
     }
     yield decoder?.decode() ?? "";
   } catch (error) {
-    throw error instanceof TypeError ? notText(path) : fileError(path, error);
+    if (!(error instanceof TypeError)) throw fileError(path, error);
+    throw inputError(path, "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark.", AS_UTF8);
   }
-}
-
-function notText(path: string): SurelineError {
-  return inputError(
-    path,
-    "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark.",
-    'Save it as UTF-8 (in Excel, "CSV UTF-8").',
-  );
 }

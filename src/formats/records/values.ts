@@ -1,9 +1,9 @@
-import { isRecord, parseJson } from "../../core/json.js";
+import { parseJson } from "../../core/json.js";
 
 /** Text as people compare it: case, Unicode form and stray spaces aside. */
 export function fold(text: string): string {
   return text
-    .normalize("NFC")
+    .normalize("NFKC")
     .replace(/\u200b/g, "")
     .trim()
     .replace(/\s+/g, " ")
@@ -34,37 +34,60 @@ export function yesOrNo(text: string): boolean | undefined {
 }
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
-const THOUSANDS_OR_DECIMAL = /^[+-]?[1-9]\d{0,2},\d{3}$/;
+const THOUSANDS_OR_DECIMAL = /^[+-]?[1-9]\d{0,2}([.,])\d{3}$/;
 const GROUPED = /^[+-]?[1-9]\d{0,2}([., '’\u00a0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?$/;
+
+/** What a column is known to use as its decimal mark. With "?", even "1.234" is in doubt. */
+export type DecimalMark = "." | "," | "?";
 
 /**
  * A number with a decimal point or comma, thousands marks or a percent sign. Undefined for anything else, and for
- * "1,234" unless the comma is known to be decimal.
+ * "1,234" unless `mark` says which it is.
  */
-export function numberOf(value: unknown, decimalComma = false): number | undefined {
+export function numberOf(value: unknown, mark?: DecimalMark): number | undefined {
   if (typeof value !== "string") return typeof value === "number" ? value : undefined;
-  if (DECIMAL.test(value)) return Number(value);
+  if (mark !== "," && mark !== "?" && DECIMAL.test(value)) return Number(value);
   const text = value.trim().replace("−", "-");
   const percent = text.endsWith("%");
-  const digits = withDecimalPoint(percent ? text.slice(0, -1).trimEnd() : text, decimalComma);
+  const digits = withDecimalPoint(percent ? text.slice(0, -1).trimEnd() : text, mark);
   // Moving the point in the text keeps 7% at exactly 0.07.
   const number = DECIMAL.test(digits) ? Number(percent ? `${digits}e-2` : digits) : Number.NaN;
   return Number.isNaN(number) ? undefined : number;
 }
 
-function withDecimalPoint(text: string, decimalComma: boolean): string {
-  if (DECIMAL.test(text)) return text;
-  if (THOUSANDS_OR_DECIMAL.test(text)) return decimalComma ? text.replace(",", ".") : text;
-  const mark = GROUPED.exec(text)?.[1];
-  return (mark ? text.replaceAll(mark, "") : text).replace(",", ".");
+/** The decimal mark that a column's clear values show. Files with semicolons come from places that use either. */
+export function decimalMarkOf(values: readonly unknown[], delimiter: string | undefined): DecimalMark | undefined {
+  const marks = new Set(
+    values.flatMap((value) => {
+      const text = String(value).trim();
+      const isFraction = !THOUSANDS_OR_DECIMAL.test(text) && !Number.isInteger(numberOf(text) ?? 0);
+      return (isFraction && /([.,])\d+$/.exec(text)?.[1]) || [];
+    }),
+  );
+  if (marks.size === 1) return marks.has(",") ? "," : ".";
+  return marks.size > 1 || delimiter === ";" ? "?" : undefined;
 }
 
-/** The list or object that a cell holds as JSON text. Any other value comes back as it is. */
+function withDecimalPoint(text: string, mark: DecimalMark | undefined): string {
+  const doubtful = THOUSANDS_OR_DECIMAL.exec(text)?.[1];
+  if (doubtful) {
+    if (mark === undefined) return text;
+    return mark === "?" ? "" : text.replace(doubtful, doubtful === mark ? "." : "");
+  }
+  const grouping = GROUPED.exec(text)?.[1];
+  return (grouping ? text.replaceAll(grouping, "") : text).replace(",", ".");
+}
+
+/** What spreadsheets and data frames write for a missing value. */
+export function isMissingMark(value: unknown): boolean {
+  return typeof value === "string" && /^\s*(nan|na|n\/a|#n\/a|null|-)\s*$/i.test(value);
+}
+
+/** The list or object that a cell holds as JSON, or as Python prints one. Any other value comes back as it is. */
 export function embeddedJson(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
   try {
-    const parsed = parseJson(value);
-    return Array.isArray(parsed) || isRecord(parsed) ? parsed : value;
+    return parseJson(value.includes('"') ? value : value.replaceAll("'", '"'));
   } catch {
     return value;
   }

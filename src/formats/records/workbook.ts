@@ -4,7 +4,7 @@ import readWorkbook from "read-excel-file/node";
 import { inputError, SurelineError } from "../../core/errors.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { type RecordHints, type RecordSource, SAMPLE_ROWS } from "./records.js";
-import { type Cells, isFilled, namesIn, tableSource } from "./table.js";
+import { type Cells, isFilled, namesIn, TITLE_ROWS, tableSource } from "./table.js";
 import { withLineFeeds } from "./text.js";
 import { fold } from "./values.js";
 
@@ -50,7 +50,7 @@ function bounded(bytes: Uint8Array, path: string): Buffer {
     },
   });
   if (Object.values(parts).reduce((cells, part) => cells + cellsSpanned(part), 0) > SHEET_CELLS) {
-    throw inputError(path, `its sheets span more than ${SHEET_CELLS} cells.`, `Clear stray cells far from the table.`);
+    throw inputError(path, `its sheets span more than ${SHEET_CELLS} cells.`, "Clear stray cells far from the table.");
   }
   return Buffer.from(zipSync(parts, { level: 0 }).buffer);
 }
@@ -85,7 +85,7 @@ function chosenSheet(sheets: readonly Sheet[], path: string, { sheet, names }: R
   }
   const filled = sheets.filter(({ rows }) => rows.length > 0);
   if (filled.length <= 1) return filled[0] ?? { name: "", rows: [] };
-  const likely = filled.filter(({ rows }) => rows.slice(0, 20).some((row) => namesIn(row, names) > 1));
+  const likely = filled.filter(({ rows }) => rows.slice(0, TITLE_ROWS).some((row) => namesIn(row, names) > 1));
   if (likely.length === 1) return likely[0]!;
   throw inputError(path, `it has ${filled.length} sheets with data.`, `Name one as \`sheet\`. ${suggest("", all)}`);
 }

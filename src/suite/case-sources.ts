@@ -1,0 +1,64 @@
+import { dirname } from "node:path";
+import { inputError } from "../core/errors.js";
+import { Records, readRecords } from "../formats/records/index.js";
+import type { Case } from "./case.js";
+import { type CaseColumns, caseColumns, headerHints } from "./case-columns.js";
+import type { CaseReader } from "./case-reader.js";
+import type { CaseMapping } from "./schema.js";
+import { inFolder, type Settings } from "./settings.js";
+
+type CaseFile = CaseMapping & { readonly path: string };
+type CaseSource = CaseFile | { readonly rows: readonly unknown[]; readonly place: string; readonly folder: string };
+
+export interface CaseSources {
+  readonly cases: CaseSource;
+  readonly train?: CaseSource;
+  /** The share of the cases to train on. */
+  readonly share?: number;
+}
+
+export interface ReadCases {
+  readonly cases: Case[];
+  readonly columns: CaseColumns;
+  readonly records: Records;
+}
+
+/** Where a suite's cases and training cases come from. `trainPath` replaces the suite's own choice. */
+export function caseSources({ config, folder, locate }: Settings, trainPath: string | undefined): CaseSources {
+  if (config.cases === undefined) {
+    throw inputError(locate([]), "it has no `cases`.", "Add the path of a case file, as in `cases: cases.csv`.");
+  }
+  const inline = (key: string, rows: readonly unknown[]): CaseSource => ({ rows, place: locate([key]), folder });
+  const given = typeof config.cases === "string" ? { path: config.cases } : config.cases;
+  const file = isList(given) ? undefined : { ...given, path: inFolder(folder, given.path) };
+  const cases = file ?? inline("cases", given as readonly unknown[]);
+
+  const train = typeof config.train === "string" ? { path: config.train } : config.train;
+  const { share, path, ...own } = train === undefined || isList(train) ? {} : train;
+  // Columns carry over from the cases. What picks out rows in their file does not.
+  const mapping = { ...file, format: undefined, key: undefined, sheet: undefined, ...own };
+  if (trainPath !== undefined) return { cases, train: { ...mapping, path: trainPath } };
+  if (train === undefined) return { cases };
+  if (isList(train)) return { cases, train: inline("train", train) };
+  if (share !== undefined && path === undefined && Object.keys(own).length === 0) return { cases, share };
+  if (share === undefined && path !== undefined) return { cases, train: { ...mapping, path: inFolder(folder, path) } };
+  if (share === undefined && file && (own.key ?? own.sheet) !== undefined) return { cases, train: { ...file, ...own } };
+  const remedy = "Give a path with any columns, or a share alone.";
+  throw inputError(locate(["train"]), "it needs either a `path` or a `share`.", remedy);
+}
+
+export async function readCases(reader: CaseReader, source: CaseSource): Promise<ReadCases> {
+  const isFile = "path" in source;
+  const records = isFile
+    ? await readRecords(source.path, { ...source, ...headerHints(source, reader.questions) })
+    : await Records.of(source.rows, source.place);
+  if (records.sample.length === 0) throw inputError(records.place(), "it holds no cases.", "Add at least one row.");
+  reader.remarks.assumptions.push(...(records.source.assumptions ?? []));
+  const columns = await caseColumns(records, isFile ? source : {}, reader);
+  const cases = await reader.read(records, columns, isFile ? dirname(source.path) : source.folder);
+  return { cases, columns, records };
+}
+
+function isList(value: unknown): value is readonly unknown[] {
+  return Array.isArray(value);
+}

@@ -1,0 +1,164 @@
+import { join } from "node:path";
+import { describe, expect, it } from "vitest";
+import { jsonl, scratch } from "../../test/scratch.js";
+import { prepareQuestions } from "../core/prepare.js";
+import { loadSuite } from "./load.js";
+import { predictionsEngine } from "./predictions.js";
+
+const CHOICE = { q: { type: "choice", criteria: ["a", "b", "c"] } };
+const CASES = "id,label\nx,a\ny,b\n";
+
+async function replay(
+  predictions: string,
+  { columns = {}, cases = CASES, questions = CHOICE, ...rest }: Record<string, unknown> = {},
+) {
+  const path = predictions.startsWith("{") ? "p.jsonl" : "p.csv";
+  const config = { cases: "c.txt", questions, engines: { old: { provider: "predictions", path, columns } }, ...rest };
+  const folder = scratch({ "s.json": JSON.stringify(config), "c.txt": cases as string, [path]: predictions });
+  const suite = await loadSuite(join(folder, "s.json"));
+  const engine = await predictionsEngine("old", suite.engines.get("old")!, suite);
+  const decisions = await Promise.all(
+    suite.cases.map(({ id, questions, eligible }) => engine.decide({ state: "", questions, eligible, caseId: id })),
+  );
+  const results = decisions.flatMap(({ answers }) => Object.values(answers));
+  const brief = results.map((result) => (result.ok ? [result.value, result.probability] : result.kind));
+  return { suite, engine, decisions, results, brief };
+}
+
+describe("predictions", () => {
+  it("join by id, with a missing row unavailable and a stray answer invalid", async () => {
+    const cases = `${CASES}z,c\nw,c\n`;
+    const { brief } = await replay("case_id,answer,probability\ny, B,0.7\nx,d,0.9\nw,,\nother,a,1\n", { cases });
+    expect(brief).toEqual(["invalid", ["b", 0.7], "unavailable", "invalid"]);
+  });
+
+  it("join by position, with latency and cost unknown", async () => {
+    const { brief, decisions } = await replay("guess,confidence\na,0.5\nc,0.25\n", { columns: { answer: "guess" } });
+    expect(brief).toEqual([
+      ["a", null],
+      ["c", null],
+    ]);
+    expect(decisions[0]).toMatchObject({ latencyMs: null, costUsd: null });
+  });
+
+  it("keep their position when a share of the cases is held out", async () => {
+    const labels = [..."abcabcab"].join("\n");
+    const { suite, brief } = await replay(`answer\n${labels}`, { cases: `label\n${labels}`, train: { share: 0.5 } });
+    expect(brief).toEqual(suite.cases.map((item) => [item.labels.q.expected, null]));
+    expect(brief).toHaveLength(4);
+  });
+
+  it("do not take a data frame's row numbers for the positions of cases", async () => {
+    const [predictions, cases] = ["id,answer\n0,a\n1,b\n", "label\na\nb\n"];
+    expect((await replay(predictions, { cases })).brief).toEqual([
+      ["a", null],
+      ["b", null],
+    ]);
+    await expect(replay(predictions, { cases, columns: { id: "id" } })).rejects.toThrow("count from 0");
+  });
+
+  it("read a spreadsheet's numbers", async () => {
+    const { brief, decisions } = await replay(
+      "Answer;Probability;Latency ms;cost_usd;model\na;0,9;1.500;0,002;m1\nb;55%;12,5;n/a;m2\n",
+    );
+    expect(brief).toEqual([
+      ["a", 0.9],
+      ["b", 0.55],
+    ]);
+    expect(decisions.map(({ calls }) => calls[0])).toMatchObject([
+      { latencyMs: 1500, costUsd: 0.002, model: "m1" },
+      { latencyMs: 12.5, costUsd: null, model: "m2" },
+    ]);
+  });
+
+  it("read a distribution from JSON, a list or columns with a prefix", async () => {
+    const wanted = [
+      ["a", 0.8],
+      ["c", 0.6],
+    ];
+    expect(
+      (await replay(jsonl([{ probabilities: { A: 0.8, b: 0.2 } }, { probabilities: [0.1, 0.3, 0.6] }]))).brief,
+    ).toEqual(wanted);
+    const spread = await replay("p_c,p_b,p_a\n0,0.2,0.8\n0.6,0.3,0.1\n", { columns: { probabilities: "p_" } });
+    expect(spread.brief).toEqual(wanted);
+    expect((await replay(jsonl([{ probs: { a: 0.5 } }, { probs: { a: 0.6, d: 0.4 } }]))).brief).toEqual([
+      "invalid",
+      "invalid",
+    ]);
+  });
+
+  it("may give no weight to an option that is not eligible", async () => {
+    const cases = "label,eligible\na,a|b\nb,a|b\n";
+    expect((await replay(jsonl([{ probs: [0.7, 0.3, 0] }, { answer: "c" }]), { cases })).brief).toEqual([
+      ["a", 0.7],
+      "invalid",
+    ]);
+  });
+
+  it("are read by each question's rules, from its own columns", async () => {
+    const questions = {
+      spam: { type: "noul", yes_label: "spam" },
+      size: { type: "score", criteria: ["s", "l"], first_level: 1 },
+      team: CHOICE.q,
+    };
+    const cases = "spam,size\nham,1\nspam,2\n";
+    const columns = { answer: { spam: "s", size: "n" }, noul: { spam: "p" } };
+    const wanted = [[false, 0.98], [1, null], "unsupported", "invalid", [0, null], "unsupported"];
+    expect((await replay("s,p,n\nham,0.02,2\neggs,,1\n", { cases, questions, columns })).brief).toEqual(wanted);
+    expect(
+      (await replay("spam_answer,spam_noul,size_pred\nham,0.02,2\neggs,,1\n", { cases, questions })).brief,
+    ).toEqual(wanted);
+    const keyed = jsonl([{ answer: { spam: "ham", size: 2, team: "a" } }, { answer: {} }]);
+    expect((await replay(keyed, { cases, questions })).brief.slice(0, 3)).toEqual([
+      [false, null],
+      [1, null],
+      ["a", null],
+    ]);
+    await expect(replay("answer\nham\nham\n", { cases, questions })).rejects.toThrow("Map it by question");
+  });
+
+  it("add to options that were inferred, when no other engine is asked", async () => {
+    const [predictions, cases, questions] = ["answer\n3\n1.0\n", "label\n1\n2\n", { q: { type: "choice" } }];
+    const { suite, brief } = await replay(predictions, { cases, questions });
+    expect(prepareQuestions(suite.questions)[0].outcomes).toEqual(["1", "2", "3"]);
+    expect(brief).toEqual([
+      ["3", null],
+      ["1", null],
+    ]);
+    const engines = { old: { provider: "predictions", path: "p.csv" }, base: { provider: "majority" } };
+    await expect(replay(predictions, { cases, questions, engines })).rejects.toThrow("cases.state");
+    expect((await replay(predictions, { cases: "text,label\nx,1\ny,2\n", questions, engines })).brief[0]).toBe(
+      "invalid",
+    );
+  });
+
+  it("change their version with the content, the mapping and the join", async () => {
+    const file = "answer,other\na,b\nb,a\n";
+    const runs = await Promise.all([
+      replay(file),
+      replay(file),
+      replay(file.replace("b,a", "c,a")),
+      replay(file, { columns: { answer: "other" } }),
+      replay(file, { cases: "id,label\ny,b\nx,a\n" }),
+    ]);
+    const versions = runs.map(({ engine }) => engine.info?.version);
+    expect(versions[0]).toBe(versions[1]);
+    expect(new Set(versions).size).toBe(4);
+  });
+
+  it.each([
+    ["answer\na\n", /1 rows for 2 cases/],
+    ["id,answer\nx,a\nx,b\n", /line 3, column "id": the id "x" is also that of line 2/],
+    ["id,answer\n1,a\n2,b\n", /none of these is the id of a case/],
+    ["label,score\na,1\nb,1\n", /not evident which column holds the answers, among columns "label", "score"/],
+    ["answer,probability\na,85\nb,90\n", /line 2, column "probability": this is not a probability/],
+    ["answer;latency_ms\na;1.500\nb;20\n", /"1.500" may be for thousands or decimals/],
+  ])("refuse fault %#", async (predictions, message) => {
+    await expect(replay(predictions)).rejects.toThrow(message);
+  });
+
+  it("refuse the probability of yes in place of that of the answer", async () => {
+    const options = { cases: "label\nyes\nno\n", questions: { q: { type: "noul" } } };
+    await expect(replay("answer,probability\nyes,0.9\nno,0.1\n", options)).rejects.toThrow("columns.noul");
+  });
+});
