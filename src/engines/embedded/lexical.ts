@@ -1,32 +1,48 @@
 import { defineEngine } from "../../core/define-engine.js";
 import type { Engine } from "../../core/engine.js";
-import { textOf } from "../../core/json.js";
-import { FREE } from "../../core/price.js";
-import { softmax } from "../../stats/temperature.js";
-import { TEXT_ONLY } from "./training.js";
-import { fitVocabulary, vectoriser } from "./vocabulary.js";
+import type { PreparedQuestion } from "../../core/prepare.js";
+import { featuresOf } from "./features.js";
+import { modestProbabilities } from "./link.js";
+import { answerEach, IMAGES_UNSUPPORTED, localInfo } from "./local-engine.js";
+import { optionTexts } from "./option-texts.js";
+import { fitVocabulary, vectoriser, type Weighting } from "./vocabulary.js";
+import { scoreInto, WeightsBuilder } from "./weights.js";
 
 const MODEL = "lexical-1";
 
-/** Needs no labels: it picks the option whose name and description share the most n-grams with the state. */
-export function lexical({ name = "lexical" }: { name?: string } = {}): Engine {
+/** Punctuation and very short character n-grams are left out: they match any text. */
+const WEIGHTING: Weighting = {
+  blocks: [{ share: 1, kinds: { word: 1, bigram: 0.5, longGram: 1 } }],
+  rarity: (count, texts) => Math.log((texts + 1) / (count + 0.5)) ** 0.7,
+};
+/** About the gap in cosine at which the best option becomes as likely as all the others together. */
+const TELLING_GAP = 0.25;
+
+type Matcher = (features: readonly number[]) => Float64Array;
+
+/** Needs no labels: it picks the option whose name and description are nearest the state by n-gram cosine. */
+export function lexical({ name = "lexical" }: { readonly name?: string } = {}): Engine {
+  const matchers = new WeakMap<PreparedQuestion, Matcher>();
   return defineEngine({
     name,
-    info: { provider: "lexical", model: MODEL, version: MODEL, price: FREE },
+    info: localInfo("lexical", MODEL),
     answer({ state, images, questions }) {
-      if (images?.length) return { failure: TEXT_ONLY, sent: false };
-      const answers = questions.map(({ id, type, outcomes, descriptions }) => {
-        const names = outcomes.map((outcome) => outcome.replace(/_|(?<=\p{Ll})(?=\p{Lu})/gu, " "));
-        const texts = descriptions.map((text, at) => `${type === "choice" ? names[at] : ""}\n${textOf(text)}`);
-        const vectorOf = vectoriser(fitVocabulary(texts));
-        const { columns, values } = vectorOf(state);
-        const asked = new Map(Array.from(columns, (column, at) => [column, values[at]!]));
-        const cosines = Float64Array.from(texts.map(vectorOf), (option) =>
-          option.columns.reduce((sum, column, at) => sum + option.values[at]! * (asked.get(column) ?? 0), 0),
-        );
-        return [id, { probabilities: softmax(cosines, 0.15) }];
+      if (images?.length) return IMAGES_UNSUPPORTED;
+      const features = featuresOf(state);
+      const answers = answerEach(questions, (question) => {
+        if (!matchers.has(question)) matchers.set(question, matcherOf(question));
+        return { probabilities: modestProbabilities(matchers.get(question)!(features), TELLING_GAP) };
       });
-      return { model: MODEL, answers: Object.fromEntries(answers) };
+      return { model: MODEL, answers };
     },
   });
+}
+
+function matcherOf(question: PreparedQuestion): Matcher {
+  const texts = optionTexts(question);
+  const vocabulary = fitVocabulary(texts);
+  const vectorOf = vectoriser(vocabulary, WEIGHTING);
+  const index = new WeightsBuilder(vocabulary.features.length, texts.length);
+  for (const [option, text] of texts.entries()) index.add(vectorOf(featuresOf(text)), [option], [1]);
+  return (features) => scoreInto(new Float64Array(texts.length), index.weights, vectorOf(features));
 }

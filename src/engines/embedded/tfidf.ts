@@ -1,24 +1,11 @@
 import { defineEngine } from "../../core/define-engine.js";
-import { FREE } from "../../core/price.js";
-import { softmax } from "../../stats/temperature.js";
-import { fitHead, type Head, logitsOf } from "./head.js";
+import type { TrainedOn } from "../../core/engine.js";
+import { fitHeads, type Head, probabilitiesOf, textsToLearn } from "./head.js";
+import { IMAGES_UNSUPPORTED, learnedAnswers, localInfo } from "./local-engine.js";
 import { modelId, readModel, writeModel } from "./model-file.js";
-import {
-  eligibleOnly,
-  learnedFor,
-  TEXT_ONLY,
-  type TrainedEngine,
-  type TrainedOn,
-  type TrainingCase,
-  type TrainingOptions,
-  trainingSet,
-  UNTRAINED,
-} from "./training.js";
-import { fitVocabulary, type Vocabulary, vectoriser } from "./vocabulary.js";
-
-export interface SavableEngine extends TrainedEngine {
-  save(path: string): Promise<void>;
-}
+import { ngramVectoriser } from "./ngram-vectors.js";
+import { type SavableEngine, type TrainingCase, type TrainingOptions, trainingSet, withoutImages } from "./training.js";
+import { fitVocabulary, type Vocabulary } from "./vocabulary.js";
 
 interface TfidfModel {
   readonly vocabulary: Vocabulary;
@@ -26,39 +13,43 @@ interface TfidfModel {
   readonly trainedOn: TrainedOn;
 }
 
+const PROVIDER = "tfidf";
+/** Texts share few n-grams, so the solver converges fast: more passes gain no accuracy. */
+const PASSES = 2;
+
 /** Learns a calibrated linear model over word and character n-grams for each question that has labels. */
 export async function trainTfidf(
   cases: readonly TrainingCase[],
-  { name = "tfidf", seed = 0 }: TrainingOptions = {},
+  options: TrainingOptions = {},
 ): Promise<SavableEngine> {
-  const { states, units, tasks, trainedOn } = trainingSet(cases.filter(({ images }) => !images?.length));
-  const vocabulary = fitVocabulary(states);
-  const vectors = states.map(vectoriser(vocabulary));
-  const heads = tasks.map((task) => fitHead(task, vectors, units, vocabulary.hashes.length, seed));
-  return tfidfEngine(name, { vocabulary, heads, trainedOn });
+  const set = trainingSet(withoutImages(cases));
+  const texts = textsToLearn(set);
+  const vocabulary = fitVocabulary(texts);
+  const vectorOf = ngramVectoriser(vocabulary);
+  const data = { vectors: texts.map(vectorOf), width: vocabulary.features.length, passes: PASSES };
+  const heads = await fitHeads(set, data, options);
+  return tfidfEngine({ vocabulary, heads, trainedOn: set.trainedOn }, options.name, vectorOf);
 }
 
-export async function loadTfidf(path: string, { name = "tfidf" }: { name?: string } = {}): Promise<SavableEngine> {
-  return tfidfEngine(name, await readModel<TfidfModel>(path, "tfidf"));
+export async function loadTfidf(path: string, { name }: { readonly name?: string } = {}): Promise<SavableEngine> {
+  return tfidfEngine(await readModel<TfidfModel>(path, PROVIDER), name);
 }
 
-function tfidfEngine(name: string, content: TfidfModel): SavableEngine {
-  const model = modelId("tfidf", content);
-  const heads = new Map(content.heads.map((head) => [head.key, head]));
-  const vectorOf = vectoriser(content.vocabulary);
+function tfidfEngine(
+  content: TfidfModel,
+  name = PROVIDER,
+  vectorOf = ngramVectoriser(content.vocabulary),
+): SavableEngine {
+  const model = modelId(PROVIDER, content);
+  const answer = learnedAnswers(content.heads);
   const engine = defineEngine({
     name,
-    info: { provider: "tfidf", model, version: model, price: FREE },
+    info: localInfo(PROVIDER, model),
     answer({ state, images, questions }) {
-      if (images?.length) return { failure: TEXT_ONLY, sent: false };
+      if (images?.length) return IMAGES_UNSUPPORTED;
       const vector = vectorOf(state);
-      const answers = questions.map((question) => {
-        const head = learnedFor(heads, question);
-        const probabilities = head && softmax(eligibleOnly(logitsOf(head, vector), head.outcomes, question));
-        return [question.id, probabilities ? { probabilities } : UNTRAINED];
-      });
-      return { model, answers: Object.fromEntries(answers) };
+      return { model, answers: answer(questions, (head) => probabilitiesOf(head, vector)) };
     },
   });
-  return { ...engine, trainedOn: content.trainedOn, save: (path) => writeModel(path, "tfidf", content) };
+  return { ...engine, trainedOn: content.trainedOn, save: (path) => writeModel(path, PROVIDER, content) };
 }

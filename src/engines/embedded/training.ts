@@ -1,10 +1,9 @@
-import { type Failure, failure } from "../../core/answer.js";
-import type { Engine } from "../../core/engine.js";
+import type { Engine, TrainedOn } from "../../core/engine.js";
 import { inputError } from "../../core/errors.js";
 import { hashOf, stateHash } from "../../core/identity.js";
 import { own } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+import { type PreparedQuestion, prepareRequest, sealQuestions } from "../../core/prepare.js";
 import type { Image, Questions, State } from "../../core/question.js";
 import { linkedUnits } from "../../stats/split.js";
 
@@ -22,20 +21,18 @@ export interface TrainingCase {
 export interface TrainingOptions {
   readonly name?: string;
   readonly seed?: number;
+  readonly signal?: AbortSignal;
 }
 
-export type Learner = (cases: readonly TrainingCase[], options: { name: string; seed?: number }) => Promise<Engine>;
-
-/** What a model has seen, so that it is not scored or calibrated on the same cases. */
-export interface TrainedOn {
-  /** The `stateHash` of each state. */
-  readonly states: ReadonlySet<string>;
-  /** The `hashOf` of each group. */
-  readonly groups: ReadonlySet<string>;
-}
+export type Learner = (cases: readonly TrainingCase[], options: TrainingOptions & { name: string }) => Promise<Engine>;
 
 export interface TrainedEngine extends Engine {
   readonly trainedOn: TrainedOn;
+}
+
+export interface SavableEngine extends TrainedEngine {
+  /** Writes the model to one file, replacing any that is there only once it is complete. */
+  save(path: string): Promise<void>;
 }
 
 /** The labels of one question. */
@@ -50,6 +47,7 @@ export interface Task {
 
 export interface TrainingSet {
   readonly states: readonly State[];
+  readonly hashes: readonly string[];
   /** For each state, a number that it shares with its copies and its group. */
   readonly units: Int32Array;
   readonly tasks: readonly Task[];
@@ -60,8 +58,11 @@ export interface TrainingSet {
 export function trainingSet(cases: readonly TrainingCase[]): TrainingSet {
   const tasks = new Map<string, Task>();
   const kept: TrainingCase[] = [];
+  // Sealing a copy checks questions that many cases share only once, and leaves the caller free to edit them later.
+  const sealed = new Map<Questions, Questions>();
   cases.forEach((item, position) => {
-    const questions = prepareRequest({ state: item.state, questions: item.questions });
+    if (!sealed.has(item.questions)) sealed.set(item.questions, sealQuestions({ ...item.questions }));
+    const questions = prepareRequest({ state: item.state, questions: sealed.get(item.questions)! });
     const keys = keysOf(questions);
     let labelled = false;
     questions.forEach((question, at) => {
@@ -79,6 +80,7 @@ export function trainingSet(cases: readonly TrainingCase[]): TrainingSet {
   const groups = kept.map(({ group }) => (group === undefined ? undefined : hashOf(group)));
   return {
     states: kept.map(({ state }) => state),
+    hashes,
     units: linkedUnits(hashes, groups),
     tasks: [...tasks.values()],
     trainedOn: { states: new Set(hashes), groups: new Set(groups.filter((group) => group !== undefined)) },
@@ -110,26 +112,13 @@ function keysOf(questions: readonly PreparedQuestion[]): string[] {
   return keys;
 }
 
-/** What was learned for a question, from a map by task key. */
-export function learnedFor<T>(learned: ReadonlyMap<string, T>, { id, hash }: PreparedQuestion): T | undefined {
-  return learned.get(`${hash} ${id}`) ?? learned.get(hash);
+/** The share of each outcome by Laplace's rule: each counts as seen once more than it was. */
+export function frequencies({ question, truths }: Task): Float64Array {
+  const counts = new Float64Array(question.outcomes.length).fill(1);
+  for (const truth of truths) counts[truth]!++;
+  return counts.map((count) => count / (truths.length + counts.length));
 }
 
-/** Of values for all of a question's outcomes, those of the eligible ones. */
-export function eligibleOnly(values: Float64Array, all: readonly string[], asked: PreparedQuestion): Float64Array {
-  if (asked.outcomes.length === all.length) return values;
-  return values.filter((_, at) => asked.positions.has(all[at]!));
+export function withoutImages(cases: readonly TrainingCase[]): TrainingCase[] {
+  return cases.map((item) => (item.images?.length ? { ...item, labels: {} } : item));
 }
-
-export const UNTRAINED: Failure = failure(
-  "unsupported",
-  "untrained_question",
-  "The model has no labels for this question with this wording and these options in this order. Ask it as it was " +
-    "trained, with `eligible` to narrow a choice, or train again.",
-);
-
-export const TEXT_ONLY: Failure = failure(
-  "unsupported",
-  "images_unsupported",
-  "This engine reads only text. Leave the images out, or use an engine that takes them.",
-);

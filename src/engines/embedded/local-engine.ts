@@ -1,0 +1,59 @@
+import { type Failure, failure } from "../../core/answer.js";
+import type { Reply } from "../../core/define-engine.js";
+import type { EngineInfo } from "../../core/engine.js";
+import { put } from "../../core/json.js";
+import type { PreparedQuestion } from "../../core/prepare.js";
+import { FREE } from "../../core/price.js";
+import type { RawAnswer } from "../../core/validate.js";
+
+export function localInfo(provider: string, model: string): EngineInfo {
+  return { provider, model, version: model, price: FREE, remote: false };
+}
+
+export const IMAGES_UNSUPPORTED: Reply = {
+  sent: false,
+  failure: failure(
+    "unsupported",
+    "images",
+    "This engine reads only text. Leave the images out, or use an engine that takes them.",
+  ),
+};
+
+export function answerEach(
+  questions: readonly PreparedQuestion[],
+  answer: (question: PreparedQuestion) => RawAnswer | Failure,
+): Reply["answers"] {
+  const answers: Record<string, RawAnswer | Failure> = {};
+  for (const question of questions) put(answers, question.id, answer(question));
+  return answers;
+}
+
+const UNTRAINED = failure(
+  "unsupported",
+  "untrained_question",
+  "The model has no labels for this question with this wording and these options in this order. Ask it as it was " +
+    "trained, with `eligible` to narrow a choice, or train again.",
+);
+
+/** What was learned for one task. */
+export interface Learned {
+  readonly key: string;
+  readonly outcomes: readonly string[];
+}
+
+/** Answers from what was learned for each question, over its eligible outcomes. */
+export function learnedAnswers<Item extends Learned>(
+  items: readonly Item[],
+): (questions: readonly PreparedQuestion[], probabilitiesOf: (item: Item) => Float64Array) => Reply["answers"] {
+  const byKey = new Map(items.map((item) => [item.key, item]));
+  return (questions, probabilitiesOf) =>
+    answerEach(questions, ({ id, hash, outcomes, positions }) => {
+      const item = byKey.get(`${hash} ${id}`) ?? byKey.get(hash);
+      if (!item) return UNTRAINED;
+      const probabilities = probabilitiesOf(item);
+      if (outcomes.length === item.outcomes.length) return { probabilities };
+      const eligible = probabilities.filter((_, at) => positions.has(item.outcomes[at]!));
+      const sum = eligible.reduce((total, probability) => total + probability, 0);
+      return { probabilities: eligible.map((probability) => probability / sum) };
+    });
+}
