@@ -30,7 +30,9 @@ export class HashTable {
   /** Drops the other keys, and leaves room for more. */
   keepAbove(value: number): void {
     const kept = new HashTable(this.size);
-    this.forEach((key, held) => held > value && kept.add(key, held));
+    this.forEach((key, held) => {
+      if (held > value) kept.add(key, held);
+    });
     this.slots = kept.slots;
     this.size = kept.size;
   }
