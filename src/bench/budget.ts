@@ -26,12 +26,12 @@ export class Budget {
   /** A resumed run starts from what it has spent, and from the bills that it has seen. */
   constructor(
     private readonly capUsd: number,
-    run: Run,
-    engines: readonly Engine[],
+    run?: Run,
+    engines: readonly Engine[] = [],
   ) {
-    this.spentUsd = run.spentUsd;
+    this.spentUsd = run?.spentUsd ?? 0;
     for (const engine of engines) {
-      const earlier = run.questionIds.flatMap((question) => run.observations(engine.name, question));
+      const earlier = run?.questionIds.flatMap((question) => run.observations(engine.name, question)) ?? [];
       const dearest = earlier.reduce((most, { costUsd }) => Math.max(most, costUsd ?? 0), 0);
       if (dearest > 0) this.dearest.set(engine, dearest);
     }

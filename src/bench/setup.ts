@@ -33,7 +33,7 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   const opened = await openEngines(suite, options.engines, { seed, rate, modelFolder: join(folder, "models") });
   const engines = opened.engines.map((engine) => (suiteBuilt(engine, options) ? engine : versioned(engine)));
   const stateless = suite.cases.find(({ state }) => state === undefined);
-  const reader = stateless && engines.find(({ info }) => info?.provider !== "predictions");
+  const reader = stateless && engines.find(({ info }) => !["predictions", "cascade"].includes(info?.provider ?? ""));
   if (reader) {
     throw usageError(
       `case ${stateless.id}`,

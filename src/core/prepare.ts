@@ -48,7 +48,7 @@ export function sealQuestions<Q extends Questions>(questions: Q): Q {
 }
 
 /** The identity of questions asked together, for engines that answer them jointly. */
-export function questionSetHash(questions: readonly PreparedQuestion[]): string {
+export function questionSetHash(questions: readonly Pick<PreparedQuestion, "id" | "hash">[]): string {
   return hashOf(questions.map(({ id, hash }) => [id, hash]));
 }
 

@@ -14,6 +14,11 @@ interface EngineAnswers {
   readonly byQuestion: Map<string, Map<number, Observation>>;
 }
 
+/** An evaluator's hand-off is as final as an answer: asking until it commits would flatter its coverage. */
+function isSettled(row: Observation | undefined): boolean {
+  return row?.answer.status === "ok" || row?.answer.code === "handed_off";
+}
+
 /** A plan joined to the journal lines that still answer it. Lines for edited cases, questions or engines are ignored. */
 export class Run {
   /** Known cost of every call in the journal, whether or not its answer is still used. */
@@ -65,10 +70,7 @@ export class Run {
     const { seen, byQuestion } = this.bySetup.get(engine.setup)!;
     const { key, questions } = this.plan.cases[position]!;
     const slot = position * this.plan.repeats + repeat;
-    return (
-      !seen.has(key) &&
-      questions.some((at) => byQuestion.get(this.plan.questions[at]!.id)?.get(slot)?.answer.status !== "ok")
-    );
+    return !seen.has(key) && questions.some((at) => !isSettled(byQuestion.get(this.plan.questions[at]!.id)?.get(slot)));
   }
 
   add(event: JournalEvent): void {
@@ -105,7 +107,7 @@ export class Run {
       const slots = answers.byQuestion.get(question.id)!;
       // The first valid answer stands, so asking again never trades a wrong answer for a right one.
       const earlier = slots.get(slot);
-      if (earlier?.answer.status === "ok") continue;
+      if (isSettled(earlier)) continue;
       const replaced = earlier?.answer.status === "unavailable" ? earlier.replaced : earlier?.answer.status;
       slots.set(slot, observe(runCase, question, answer, event, replaced));
     }

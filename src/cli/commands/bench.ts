@@ -33,18 +33,20 @@ export function benchCommand(program: Command): void {
     .option("--dry-run", "count the requests, estimate the cost and show one request; send nothing")
     .option("--json", "print one JSON document")
     .addHelpText("after", example("bench cases.csv", "bench sureline.yaml --engines jev,tfidf --out runs/first"))
-    .action((suite: string, flags: Flags) => (flags.dryRun ? dryRun : run)({ ...flags, suite }));
+    .action((suite: string, flags: Flags) => (flags.dryRun ? dryRun : benchmark)({ ...flags, suite }));
 }
 
-async function run(flags: Flags): Promise<void> {
+async function benchmark(flags: Flags): Promise<void> {
   const [{ runBench }, progress] = await Promise.all([import("../../bench/bench.js"), progressDisplay()]);
-  const { results } = await interruptible((signal) =>
+  const { run, results } = await interruptible((signal) =>
     runBench({ ...flags, signal, onNote: note, onProgress: progress.update }).finally(progress.stop),
   );
   if (flags.json) printJson(results);
   else print(`\n${(await import("../../report/terminal/bench.js")).benchText(results)}\n`);
   for (const warning of results.warnings) warn(warning);
+  const report = await (await import("../../report/write.js")).writeReport(run, results);
   note(closingLine(results));
+  note(`Report: ${report}`);
   process.exitCode = exitStatus(results);
 }
 

@@ -14,6 +14,7 @@ import {
 } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
 import type { Comparison, EngineResult, RunResults } from "../../run/results.js";
+import { extraColumns } from "../columns.js";
 import { paint, table } from "./table.js";
 
 const MOST_SLICES = 12;
@@ -63,28 +64,8 @@ function mainTable(rows: readonly EngineResult[]): string {
   );
 }
 
-type Column = readonly [title: string, cell: (row: EngineResult) => string];
-
-const SCORE_COLUMNS: readonly Column[] = [
-  ["within one", (row) => percentWithInterval(row.within_one, row.within_one_interval)],
-  ["MAE", (row) => fixed(row.mae)],
-  ["Spearman", (row) => fixed(row.spearman)],
-  ["kappa", (row) => fixed(row.kappa)],
-  ["weighted kappa", (row) => fixed(row.weighted_kappa)],
-];
-const NOUL_COLUMNS: readonly Column[] = [
-  ["precision", (row) => percentWithInterval(row.precision, row.precision_interval)],
-  ["recall", (row) => percentWithInterval(row.recall, row.recall_interval)],
-  ["AUROC", (row) => fixed(row.auroc)],
-];
-const REPEAT_COLUMN: Column = [
-  "repeats agree",
-  (row) => percentWithInterval(row.repeat_agreement, row.repeat_agreement_interval),
-];
-
 function extrasTable(rows: readonly EngineResult[], repeats: number): string {
-  const byType = { score: SCORE_COLUMNS, noul: NOUL_COLUMNS, choice: [] };
-  const columns = [...byType[rows[0]?.type ?? "choice"], ...(repeats > 1 ? [REPEAT_COLUMN] : [])];
+  const columns = extraColumns(rows[0]?.type ?? "choice", repeats);
   if (rows.length === 0 || columns.length === 0) return "";
   return table(
     ["engine", ...columns.map(([title]) => title)],
