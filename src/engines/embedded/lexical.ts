@@ -1,14 +1,12 @@
 import { defineEngine } from "../../core/define-engine.js";
 import type { Engine } from "../../core/engine.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
+import { modestProbabilities } from "./doubt.js";
 import { featuresOf } from "./features.js";
-import { modestProbabilities } from "./link.js";
-import { answerEach, IMAGES_UNSUPPORTED, localInfo } from "./local-engine.js";
+import { answerEach, IMAGES_UNSUPPORTED, LEXICAL_INFO } from "./local-engine.js";
 import { optionTexts } from "./option-texts.js";
 import { fitVocabulary, vectoriser, type Weighting } from "./vocabulary.js";
 import { scoreInto, WeightsBuilder } from "./weights.js";
-
-const MODEL = "lexical-1";
 
 /** Punctuation and very short character n-grams are left out: they match any text. */
 const WEIGHTING: Weighting = {
@@ -25,7 +23,7 @@ export function lexical({ name = "lexical" }: { readonly name?: string } = {}): 
   const matchers = new WeakMap<PreparedQuestion, Matcher>();
   return defineEngine({
     name,
-    info: localInfo("lexical", MODEL),
+    info: LEXICAL_INFO,
     answer({ state, images, questions }) {
       if (images?.length) return IMAGES_UNSUPPORTED;
       const features = featuresOf(state);
@@ -33,7 +31,7 @@ export function lexical({ name = "lexical" }: { readonly name?: string } = {}): 
         if (!matchers.has(question)) matchers.set(question, matcherOf(question));
         return { probabilities: modestProbabilities(matchers.get(question)!(features), TELLING_GAP) };
       });
-      return { model: MODEL, answers };
+      return { model: LEXICAL_INFO.model, answers };
     },
   });
 }

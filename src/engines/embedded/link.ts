@@ -1,4 +1,5 @@
 import { type Choice, combine, fitConditionalLogit, type Prior, softmax } from "../../stats/conditional-logit.js";
+import { withDoubt } from "./doubt.js";
 import { frequencies, type Task } from "./training.js";
 
 /** Turns a linear model's scores into probabilities: temperature scaling, with a few more terms. */
@@ -93,17 +94,4 @@ function likeliestNoise(ofTruths: readonly number[], chance: number): number {
     else high = noise;
   }
   return high;
-}
-
-const UNTRAINED_DOUBT = 0.15;
-
-/** For similarities that no label has calibrated. The more options, the further the best must stand out by chance. */
-export function modestProbabilities(similarities: Float64Array, tellingGap: number): Float64Array {
-  return withDoubt(softmax(similarities, tellingGap / Math.log(similarities.length)), UNTRAINED_DOUBT);
-}
-
-function withDoubt(probabilities: Float64Array, doubt: number): Float64Array {
-  const floor = doubt / probabilities.length;
-  for (let at = 0; at < probabilities.length; at++) probabilities[at] = (1 - doubt) * probabilities[at]! + floor;
-  return probabilities;
 }

@@ -10,6 +10,9 @@ export function localInfo(provider: string, model: string): EngineInfo {
   return { provider, model, version: model, price: FREE, remote: false };
 }
 
+/** `lexical` has no weights: the number changes when its method does. */
+export const LEXICAL_INFO: EngineInfo = localInfo("lexical", "lexical-1");
+
 export const IMAGES_UNSUPPORTED: Reply = {
   sent: false,
   failure: failure(

@@ -1,15 +1,15 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { fileError, inputError } from "../../core/errors.js";
+import { writeAtomically } from "../../core/files.js";
 
 // A file is gzip around one line of JSON and the bytes of the typed arrays that the line refers to.
 const FORMAT = "sureline-model";
 const VERSION = 1;
 const LARGEST_BYTES = 2 ** 31 - 1;
-const ARRAYS = { Int8Array, Int16Array, Int32Array, Uint8Array, Uint16Array, Float32Array, Float64Array };
+const ARRAYS = { Int32Array, Uint16Array, Float32Array, Float64Array };
 
 function encode(provider: string, model: unknown): Uint8Array[] {
   const arrays: Uint8Array[] = [];
@@ -42,16 +42,7 @@ export function modelId(provider: string, model: unknown): string {
 }
 
 export async function writeModel(path: string, provider: string, model: unknown): Promise<void> {
-  const bytes = await promisify(gzip)(Buffer.concat(encode(provider, model)));
-  const draft = `${path}.${randomUUID()}.tmp`;
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(draft, bytes, { flush: true });
-    await rename(draft, path);
-  } catch (error) {
-    await rm(draft, { force: true }).catch(() => {});
-    throw fileError(path, error);
-  }
+  writeAtomically(path, await promisify(gzip)(Buffer.concat(encode(provider, model))));
 }
 
 export async function readModel<Model>(path: string, provider: string): Promise<Model> {
