@@ -4,6 +4,7 @@ export { defineEngine } from "./core/define-engine.js";
 export type { Call, DecideOptions, Decision, DecisionRequest, Engine, EngineInfo, Price } from "./core/engine.js";
 export { SurelineError } from "./core/errors.js";
 export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, State } from "./core/question.js";
+export * from "./engines/embedded/index.js";
 export * from "./engines/index.js";
 export * from "./policy/index.js";
 export * from "./stats/index.js";
