@@ -101,7 +101,9 @@ notes: { cores: 2 }`,
     ["cases: { path: c.csv, labels: { x: label } }\nquestions: { q: { type: noul } }", /no question "x"/],
     [`notes:\n  a0: &a0 x\n${laughs.join("\n")}`, /aliases expand too far/],
     ["notes: &a [*a]", /nested more than/],
-    [`notes: ${"[".repeat(5000)}${"]".repeat(5000)}`, /nested more than|not valid YAML/],
+    [`notes: ${"[".repeat(5000)}${"]".repeat(5000)}`, /nested more than/],
+    [`notes:\n  ${"- ".repeat(5000)}x`, /nested more than/],
+    [`name: &a x\nnotes: [${"*a, ".repeat(1001)}]`, /aliases expand too far/],
   ])("names the place and remedy of fault %#", async (text, message) => {
     await expect(load({ "s.yaml": text, "c.csv": CSV })).rejects.toThrow(message);
   });

@@ -83,7 +83,8 @@ async function checked(
   const config = value as SuiteConfig;
   const engines = Object.entries(config.engines ?? {}).map(([name, entry]) => {
     const settings = checkConfig(engineSettingsSchema, entry, (keys) => locate(["engines", name, ...keys]));
-    return [name, entry.columns ? { ...settings, columns: entry.columns } : settings] as const;
+    const { columns, details } = entry;
+    return [name, { ...settings, ...(columns && { columns }), ...(details && { details }) }] as const;
   });
   const policies = Object.entries(config.policies ?? {}).map(
     ([id, entry]) =>

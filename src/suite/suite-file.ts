@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isPair, isScalar, isSeq, Lexer, LineCounter, parseDocument, visit } from "yaml";
 import { inputError } from "../core/errors.js";
 import { orderedObject } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
@@ -19,7 +19,7 @@ export function parseSuiteFile(text: string, path: string): { config: unknown; l
   const at = (offset: number): string => `${path}, line ${lineCounter.linePos(offset).line}`;
   // The library's own check for repeated keys is quadratic, and its pretty errors quote the text.
   const options = { lineCounter, stringKeys: true, merge: true, uniqueKeys: false, prettyErrors: false };
-  const document = withinLimits(path, () => parseDocument(text, options));
+  const document = withinLimits(path, () => parseDocument(bounded(text), options));
   const [error] = document.errors;
   if (error) {
     const cause = error.code.toLowerCase().replaceAll("_", " ");
@@ -44,6 +44,23 @@ function withinLimits<T>(path: string, read: () => T): T {
     const problem = `it is nested more than ${LIMITS.nesting} levels deep, or its aliases expand too far or lead nowhere.`;
     throw inputError(path, problem, "Write the values out plainly, with quotes around text that starts with *.");
   }
+}
+
+/** Parsing takes long on deep nesting and on many aliases, so tokens are counted first. */
+function bounded(text: string): string {
+  let brackets = 0;
+  let dashes = 0;
+  let aliases = 0;
+  for (const token of new Lexer().lex(text)) {
+    if (token === "[" || token === "{") brackets++;
+    else if (token === "]" || token === "}") brackets--;
+    else if (token === "-" || token === "?") dashes++;
+    else if (token === "\n") dashes = 0;
+    else if (token.startsWith("*")) aliases++;
+    if (brackets > LIMITS.nesting || (brackets === 0 && dashes > LIMITS.nesting) || aliases > MOST_ALIASES)
+      throw new RangeError();
+  }
+  return text;
 }
 
 function keepSpellings(document: Document, at: (offset: number) => string): void {

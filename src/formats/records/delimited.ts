@@ -23,6 +23,7 @@ interface Parsed {
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_LENGTH = 32 * 1024;
 const TRIAL_ROWS = 100;
+const TRIAL_LENGTH = 1024 * 1024;
 
 /** CSV and TSV. `usual` is the separator that the file's name promises, which the content can overrule. */
 export async function delimitedSource(path: string, usual: string, hints: RecordHints): Promise<RecordSource> {
@@ -58,7 +59,11 @@ async function* parsedChunks(path: string, dialect: Dialect): AsyncGenerator<Par
     waiting += chunk.endsWith("\n") ? chunk : `${chunk}\n`;
     // A long cell is parsed again only when its text has doubled, which keeps the time linear.
     if (waiting.length < last.rest.length && waiting.length + last.rest.length <= LIMITS.lineBytes) continue;
-    last = parse(last.rest + waiting, last.nextLine, dialect);
+    const text = last.rest + waiting;
+    // The parser notes every stray quote, so a very long row is tried on its start first.
+    const start =
+      text.length > TRIAL_LENGTH ? parse(text.slice(0, TRIAL_LENGTH).trimEnd(), last.nextLine, dialect) : undefined;
+    last = start?.broken === undefined ? parse(text, last.nextLine, dialect) : start;
     waiting = "";
     if (last.rest.length > LIMITS.lineBytes && dialect.delimiter !== "\t") {
       throw tooLong(`${path}, line ${last.nextLine}`, "Look for a double quote that is never closed.");
@@ -85,7 +90,7 @@ function parse(text: string, firstLine: number, { delimiter, quoting }: Dialect,
 
 /** The separator that puts the expected names in one row, or else gives the most rows of one width. */
 function likeliestDelimiter(head: string, usual: string, { names }: RecordHints): string {
-  const text = head.endsWith("\n") ? head : `${head}\n`;
+  const text = `${head.slice(0, TRIAL_LENGTH)}\n`;
   const trials = [...new Set([usual, ...DELIMITERS])].flatMap((delimiter) =>
     (delimiter === "\t" ? [true, false] : [true]).map((quoting) => {
       const rows = parse(text, 1, { delimiter, quoting }, TRIAL_ROWS).rows.filter(isFilled);

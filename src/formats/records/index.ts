@@ -19,7 +19,7 @@ const FORMATS = new Map<string, RecordHints["format"]>([
 ]);
 const UNREAD = [".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".gz", ".zip"];
 /** JSON documents and workbooks are read whole. */
-const WHOLE_FILE_BYTES = 256 * 2 ** 20;
+export const WHOLE_FILE_BYTES = 256 * 2 ** 20;
 
 /** Opens a file of rows, as people save them: CSV, TSV, JSONL, JSON or a workbook. */
 export async function readRecords(path: string, hints: RecordHints = {}): Promise<Records> {

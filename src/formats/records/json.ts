@@ -29,9 +29,7 @@ export async function jsonSource(path: string, hints: RecordHints): Promise<Reco
     document = parseJson(text);
   } catch (error) {
     if (/^\s*\{.*\}\s*?[\r\n]\s*\{/.test(text.slice(0, LIMITS.lineBytes))) return jsonlSource(path);
-    const before = text.slice(0, positionOf(error));
-    const place = positionOf(error) === undefined ? path : `${path}, line ${countLineFeeds(before) + 1}`;
-    throw notJson(place, "Look for a missing quote, comma or bracket, or a comma too many.");
+    throw syntaxError(path, text, error);
   }
   const keys = Array.isArray(document) && hints.key === undefined ? [undefined] : arrayKeys(document, path, hints);
   const batches = keys.map((key) => {
@@ -42,6 +40,13 @@ export async function jsonSource(path: string, hints: RecordHints): Promise<Reco
     });
   });
   return { place: path, unit: "item", batches: () => batches };
+}
+
+/** `JSON.parse`'s error for a whole file, with its line and without its text. */
+export function syntaxError(path: string, text: string, error: unknown): SurelineError {
+  const position = positionOf(error);
+  const place = position === undefined ? path : `${path}, line ${countLineFeeds(text.slice(0, position)) + 1}`;
+  return notJson(place, "Look for a missing quote, comma or bracket, or a comma too many.");
 }
 
 function arrayKeys(document: Json, path: string, { key }: RecordHints): readonly string[] {

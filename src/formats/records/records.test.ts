@@ -174,6 +174,8 @@ describe("a fault is named by its place and cause, without the text", () => {
     ["a.csv", Buffer.from("text,label\nSECRET café,a\n", "latin1"), /encoding.*Save it as UTF-8/],
     ["a.csv", Buffer.from("text,label\nSECRET,a\n", "utf16le"), /NUL characters/],
     ["a.csv", Buffer.from("text,label\nSECRET,é").subarray(0, -1), /encoding/],
+    ["a.csv", "text\nSECRET, one\nSECRET, two\n", /line 2: this row has 2 cells where the table has 1/],
+    ["a.csv", `${",".repeat(20_000)}SECRET`, /more than 20000 columns/],
     ["a.csv", "\n\n", /it is empty/],
     ["a.jsonl", '{"a":1}\nSECRET\n', /line 2: this is not valid JSON/],
     ["a.jsonl", '{"a":"SECRET",}', /line 1, character 15/],

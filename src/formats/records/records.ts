@@ -1,5 +1,6 @@
 import { inputError, type SurelineError } from "../../core/errors.js";
 import { isRecord, own } from "../../core/json.js";
+import { LIMITS } from "../../core/limits.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { isBlank, isScalar, nameKey } from "./values.js";
 
@@ -54,12 +55,19 @@ export interface RecordSource {
 }
 
 export const SAMPLE_ROWS = 500;
+/** Room for a column for each option, and as many again. */
+const MOST_COLUMNS = 2 * LIMITS.options;
+
+export function checkColumnCount(count: number, place: string): void {
+  if (count > MOST_COLUMNS) throw inputError(place, `it has more than ${MOST_COLUMNS} columns.`, "Keep those in use.");
+}
 
 /** The rows of a file, whatever its format. They are streamed, and no file is held open between calls. */
 export class Records {
   /** A table's columns, or the keys met in the sample. */
   readonly columns: readonly Column[];
   readonly isTable: boolean;
+  private readonly byName = new Map<string, Column[]>();
 
   private constructor(
     readonly source: RecordSource,
@@ -67,7 +75,12 @@ export class Records {
     readonly sample: readonly Row[],
   ) {
     this.isTable = source.header !== undefined;
-    this.columns = source.header?.map(cellColumn) ?? jsonColumns(sample);
+    this.columns = source.header?.map(cellColumn) ?? jsonColumns(sample, source.place);
+    for (const column of this.columns) {
+      if (typeof column.ref !== "string") continue;
+      const key = nameKey(column.ref);
+      if (!this.byName.get(key)?.push(column)) this.byName.set(key, [column]);
+    }
   }
 
   static async open(source: RecordSource): Promise<Records> {
@@ -95,8 +108,7 @@ export class Records {
       const positional = this.isTable || Array.isArray(this.sample[0]?.value);
       return positional ? this.columns[ref - 1] : undefined;
     }
-    const key = nameKey(ref);
-    const alike = this.columns.filter((column) => typeof column.ref === "string" && nameKey(column.ref) === key);
+    const alike = this.byName.get(nameKey(ref)) ?? [];
     const exact = alike.filter((column) => column.ref === ref);
     const matches = exact.length > 0 ? exact : alike;
     if (matches.length > 1) {
@@ -193,9 +205,13 @@ export function member(value: unknown, key: string): unknown {
   return isRecord(value) ? own(value, key) : undefined;
 }
 
-function jsonColumns(sample: readonly Row[]): Column[] {
+function jsonColumns(sample: readonly Row[], place: string): Column[] {
   const first = sample[0]?.value;
-  if (Array.isArray(first)) return first.map((_, at) => cellColumn("", at));
+  if (Array.isArray(first)) {
+    checkColumnCount(first.length, place);
+    return first.map((_, at) => cellColumn("", at));
+  }
   const keys = new Set(sample.flatMap(({ value }) => (isRecord(value) ? Object.keys(value) : [])));
+  checkColumnCount(keys.size, place);
   return [...keys].map(keyColumn);
 }

@@ -1,5 +1,5 @@
 import { inputError } from "../../core/errors.js";
-import type { RecordHints, RecordSource, Row } from "./records.js";
+import { checkColumnCount, type RecordHints, type RecordSource, type Row } from "./records.js";
 import { isBlank, nameKey } from "./values.js";
 
 export interface Cells extends Row {
@@ -19,6 +19,7 @@ const nameKeys = new WeakMap<readonly string[], ReadonlySet<string>>();
 /** Finds a grid's header, and gives the data under it. */
 export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const { place, unit, delimiter } = grid;
+  for (const { value } of grid.head) checkColumnCount(value.length, place);
   const head = grid.head.filter(isFilled);
   const { names, mapped = [] } = hints;
   const byPosition = mapped.length > 0 && mapped.every((ref) => typeof ref === "number");
@@ -92,7 +93,8 @@ function headerPosition(head: readonly Cells[], names: RecordHints["names"]): nu
   );
   const best = named.indexOf(Math.max(...named));
   if (best === -1 || named[wide] === named[best]) return wide;
-  return named[best]! >= 2 || (best > wide && filled[best]! > filled[wide]!) ? best : wide;
+  // One name below a row of the same width may be a label, such as "question".
+  return named[best]! >= 2 || best < wide || filled[best]! > filled[wide]! ? best : wide;
 }
 
 /** Labels repeat down their column, and a column's name does not. */
