@@ -1,5 +1,6 @@
 import type { Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
+import { requireWhole } from "../core/ranges.js";
 import type { SuiteConfig } from "../suite/schema.js";
 
 export interface Progress {
@@ -34,20 +35,11 @@ export interface BenchOptions extends Partial<Omit<SuiteConfig, "engines">> {
   readonly onNote?: (note: string) => void;
 }
 
-const WHOLE_NUMBERS = [
-  ["repeats", 1, 1_000],
-  ["concurrency", 1, 1_024],
-  ["limit", 1, Number.MAX_SAFE_INTEGER],
-  ["seed", 0, 2 ** 31 - 1],
-] as const;
-
 export function checkOptions(options: BenchOptions): void {
-  for (const [name, least, most] of WHOLE_NUMBERS) {
-    const value = options[name] ?? least;
-    if (Number.isInteger(value) && value >= least && value <= most) continue;
-    const range = most === Number.MAX_SAFE_INTEGER ? `from ${least}` : `from ${least} to ${most}`;
-    throw usageError(name, `${value} is out of range.`, `Give a whole number ${range}.`);
-  }
+  requireWhole("repeats", options.repeats, 1, 1_000);
+  requireWhole("concurrency", options.concurrency, 1, 1_024);
+  requireWhole("limit", options.limit, 1);
+  requireWhole("seed", options.seed, 0, 2 ** 31 - 1);
   if (!((options.maxCost ?? 0) >= 0)) throw usageError("max cost", "it is not an amount.", "Give dollars, from 0.");
   if (!((options.rate ?? 1) > 0)) throw usageError("rate", "it is not a rate.", "Give requests a second, above 0.");
 }

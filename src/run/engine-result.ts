@@ -16,7 +16,7 @@ import type { AnsweringModel, EngineResult, FailureCause, Slice } from "./result
 import type { Run } from "./run.js";
 
 /** Past this share of unavailable answers, the figures describe the outage and not the model. */
-const MOST_UNAVAILABLE = 0.05;
+export const MOST_UNAVAILABLE = 0.05;
 
 type Rows = readonly Observation[];
 
