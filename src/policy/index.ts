@@ -1,5 +1,14 @@
+import type { CalibrateOptions, Calibration } from "./calibrate.js";
+
 export { type Cascaded, type CascadeOptions, cascade } from "../engines/wrappers/cascade.js";
 export { type Certificate, type CertifyOptions, certifyThreshold } from "../stats/certify.js";
 export { type Gate, type Gated, type GatedDecision, type GatedResult, gate } from "./gate.js";
+export { type LoadedGate, type LoadGateOptions, loadGate } from "./load-gate.js";
 export { type Lock, type Policy, readLock } from "./lock.js";
 export type { Band, Reason, Verdict } from "./verdict.js";
+export type { CalibrateOptions, Calibration };
+
+/** Fits a policy for each engine and question of a run, chooses among them, and updates the lock file. */
+export async function calibrate(options: CalibrateOptions): Promise<Calibration> {
+  return (await import("./calibrate.js")).calibrateFolder(options);
+}

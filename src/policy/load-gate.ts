@@ -1,0 +1,124 @@
+import { failure, type Result } from "../core/answer.js";
+import { decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
+import { SurelineError, usageError } from "../core/errors.js";
+import { groupBy } from "../core/group.js";
+import { own } from "../core/json.js";
+import { quoted } from "../core/nearest.js";
+import { type PreparedQuestion, plainQuestion, prepareRequest, sealQuestions } from "../core/prepare.js";
+import type { Questions } from "../core/question.js";
+import { askAbout, cascade } from "../engines/wrappers/cascade.js";
+import { type Gate, gate } from "./gate.js";
+import { DEFAULT_LOCK, type Lock, type Policy, readLock, routeKey, type Stage } from "./lock.js";
+
+export interface LoadGateOptions {
+  /** Engines under the names that they had in the run. Models that `bench` trained and saved need not be given. */
+  readonly engines?: readonly Engine[];
+}
+
+/** A gate, with the questions exactly as they were calibrated. */
+export type LoadedGate = Gate & { readonly questions: Questions };
+
+type Loader = (path: string, options: { name: string }) => Promise<Engine>;
+
+/** By the word that a saved model's id starts with. */
+const LOADERS: Readonly<Record<string, () => Promise<Loader>>> = {
+  tfidf: async () => (await import("../engines/embedded/tfidf.js")).loadTfidf,
+};
+
+const UNLOCKED = failure("unsupported", "no_policy", "No engine meets this question's target, so none was asked.");
+
+/** Builds the engine or cascade that a lock chose for each question, behind its gate. */
+export async function loadGate(
+  source: string | Lock = DEFAULT_LOCK,
+  options: LoadGateOptions = {},
+): Promise<LoadedGate> {
+  const lock = typeof source === "string" ? await readLock(source) : source;
+  const winners = lock.policies.filter(({ id }) => lock.questions.some(({ chosen }) => chosen === id));
+  if (winners.length === 0) {
+    const reasons = new Set(lock.policies.map(({ reason }) => reason));
+    const place = typeof source === "string" ? source : "lock";
+    throw usageError(place, "every policy in it is advisory.", [...reasons][0] ?? "Run `sureline calibrate`.");
+  }
+  const engines = new Map((options.engines ?? []).map((engine) => [engine.name, engine]));
+  const loaded: Engine[] = [];
+  async function engineFor(stage: Stage): Promise<Engine> {
+    if (!engines.has(stage.engine)) {
+      loaded.push(await savedModel(stage));
+      engines.set(stage.engine, loaded.at(-1)!);
+    }
+    return engines.get(stage.engine)!;
+  }
+
+  const byQuestion = new Map<string, Engine>();
+  for (const policies of groupBy(winners, ({ engine, route }) => engine + routeKey(route)).values()) {
+    const gated = gate(engines.get(policies[0]!.engine) ?? (await build(policies[0]!, engineFor)), lock);
+    for (const { question } of policies) byQuestion.set(question, gated);
+  }
+  const unlocked: Engine = gate(
+    wrapEngine({ name: "" } as Engine, async (request) => failedDecision(request, UNLOCKED)),
+    lock,
+  );
+  const gates = [...new Set(byQuestion.values())];
+  const shell = {
+    name: [...new Set(gates.map(({ name }) => name))].join("+"),
+    info: gates.length === 1 ? gates[0]!.info : { provider: "lock", version: winners.map(({ id }) => id).join() },
+    ready: async () => void (await Promise.all(gates.map((one) => one.ready?.()))),
+    close: async () => void (await Promise.all(loaded.map((one) => one.close?.()))),
+  } as Engine;
+
+  const routed = wrapEngine(shell, async (request, decideOptions) => {
+    const ids = prepareRequest(request).map(({ id }) => id);
+    const parts = [...groupBy(ids, (id) => byQuestion.get(id) ?? unlocked)];
+    const decisions = await Promise.all(parts.map(([one, asked]) => askAbout(one, request, asked, decideOptions)));
+    const answers = new Map<string, Result>(
+      parts.flatMap(([, asked], part) => asked.map((id) => [id, decisions[part]!.answers[id]!] as const)),
+    );
+    return decisionOf(
+      Object.fromEntries(ids.map((id) => [id, answers.get(id)!])),
+      decisions.flatMap(({ calls }) => calls),
+    );
+  });
+  return { ...routed, questions: lockedQuestions(lock) } as LoadedGate;
+}
+
+async function build(policy: Policy, engineFor: (stage: Stage) => Promise<Engine>): Promise<Engine> {
+  const { route, stages, engine: name } = policy;
+  if (
+    route
+      ? route.rule !== null || stages.length !== route.stages.length
+      : stages[0]!.engine !== name || stages.length > 1
+  ) {
+    throw notGiven(name);
+  }
+  const engines: Engine[] = [];
+  for (const stage of stages) engines.push(await engineFor(stage));
+  if (!route) return engines[0]!;
+  const greyZone = (route.grey_zone ?? undefined) as [number, number] | undefined;
+  return cascade(engines, { name, below: route.below ?? undefined, greyZone });
+}
+
+async function savedModel({ engine: name, model, model_file: file }: Stage): Promise<Engine> {
+  const loader = own(LOADERS, model?.split("-")[0] ?? "");
+  if (!loader || file === null) throw notGiven(name);
+  const engine = await (await loader())(file, { name });
+  if (engine.info?.model === model) return engine;
+  await engine.close?.();
+  const problem = `it holds ${engine.info?.model}, and the lock was made for ${model}.`;
+  throw new SurelineError("identity", { place: file, problem, remedy: "Restore that model, or calibrate again." });
+}
+
+function notGiven(name: string): SurelineError {
+  const remedy = `Pass it as { engines: [engine] }, with the name ${quoted(name)}.`;
+  return usageError(
+    "loadGate",
+    `the lock needs the engine ${quoted(name)}, which is not a model that bench saved.`,
+    remedy,
+  );
+}
+
+function lockedQuestions({ questions }: Lock): Questions {
+  const worded = questions.flatMap(({ id, type, outcomes, wording }) =>
+    wording ? [[id, plainQuestion({ type, outcomes, ...wording } as unknown as PreparedQuestion)] as const] : [],
+  );
+  return worded.length > 0 ? sealQuestions(Object.fromEntries(worded)) : {};
+}
