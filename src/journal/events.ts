@@ -8,8 +8,8 @@ import type { AnswerRecord, CallRecord, DecisionEvent, EngineRecord, JournalEven
 
 export const JOURNAL_VERSION = 1;
 
-/** The band of a verdict that lets the application act on the answer. */
-export const ACCEPTED_BAND = "accept";
+/** The bands of a verdict in which the application acts on the answer with nobody asked. */
+export const ACCEPTED_BANDS: readonly string[] = ["act", "allow", "quarantine"];
 
 export const ACTION_STATUSES = ["applied", "rejected", "expired", "skipped", "unknown"] as const;
 export type ActionStatus = (typeof ACTION_STATUSES)[number];
@@ -90,8 +90,10 @@ export function decisionEvent(context: DecisionContext, decision: Decision): Dec
     latency_ms: toMicrosecond(decision.latencyMs),
     cost_usd: decision.costUsd,
     answers: context.questions.map((question) => {
-      const result: Result & Pick<AnswerRecord, "verdict"> = decision.answers[question.id]!;
+      const result: Result & Pick<AnswerRecord, "verdict" | "escalated" | "unsure"> = decision.answers[question.id]!;
       const record = answerRecord(question, result, engine.name);
+      if (result.escalated) record.escalated = true;
+      if (result.unsure) record.unsure = true;
       if (result.verdict) record.verdict = verdictRecord(result.verdict);
       if (own(eligible, question.id)) record.eligible = [...question.outcomes];
       return record;

@@ -83,6 +83,8 @@ const answer = z.object({
   forced: z.literal(true).optional(),
   self_reported: z.literal(true).optional(),
   truncated: z.literal(true).optional(),
+  escalated: z.literal(true).optional().describe("A cascade's later stage gave it."),
+  unsure: z.literal(true).optional().describe("A cascade passed it on, and every later stage failed."),
   code: z.string().optional().describe("The cause of a failure."),
   message: z.string().optional(),
   verdict: z

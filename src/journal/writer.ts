@@ -16,8 +16,9 @@ export interface Definition {
 }
 
 export interface WriterSetup {
-  /** A folder, in which files rotate; or one new file, when it ends in `.jsonl`. */
+  /** A folder when files rotate, else one new file. */
   readonly path: string;
+  readonly rotates: boolean;
   readonly rotateBytes: number;
   /** Opens each file, so that any one can be read alone. */
   readonly first: Definition;
@@ -28,7 +29,6 @@ export interface WriterSetup {
 /** Appends events to files that no other writer shares, and flushes them to the disk off the caller's thread. */
 export class JournalWriter {
   private readonly path: string;
-  private readonly rotates: boolean;
   private readonly defined = new Set<string>();
   private file?: JournalFile;
   private openedAt = 0;
@@ -38,13 +38,13 @@ export class JournalWriter {
 
   constructor(private readonly setup: WriterSetup) {
     this.path = resolve(setup.path);
-    this.rotates = !setup.path.endsWith(".jsonl");
   }
 
   /** Makes sure that there is a file to write to, with its first line. */
   open(): JournalFile {
     const { file: current } = this;
-    const due = this.rotates && current && (current.bytes >= this.setup.rotateBytes || Date.now() >= this.midnight);
+    const due =
+      this.setup.rotates && current && (current.bytes >= this.setup.rotateBytes || Date.now() >= this.midnight);
     const file = current && !due ? current : this.nextFile();
     this.define(file, this.setup.first);
     return file;
@@ -87,7 +87,7 @@ export class JournalWriter {
     // Names sort in the order of writing even when the clock stands still or steps back.
     this.openedAt = Math.max(now, this.openedAt + 1);
     const name = journalFileName(randomUUID(), new Date(this.openedAt));
-    const file = new JournalFile(this.rotates ? join(this.path, name) : this.path);
+    const file = new JournalFile(this.setup.rotates ? join(this.path, name) : this.path);
     void this.close();
     void this.later(() => syncFolder(dirname(file.path)));
     this.file = file;

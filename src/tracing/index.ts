@@ -1,4 +1,13 @@
+import type { Summary, SummaryOptions } from "./summary/types.js";
+
 export type { ActionStatus } from "../journal/events.js";
 export { type Journal, type JournalOptions, type LabelOptions, openJournal } from "./journal.js";
 export { type AuditOptions, type Recorder, type RecorderOptions, recorder } from "./recorder.js";
+export type { TelemetryProviders } from "./telemetry.js";
 export type { Trace, TraceOptions } from "./trace.js";
+export type { Summary, SummaryOptions };
+
+/** Volume, latency, cost, actions and accuracy by engine, deployment and phase. */
+export async function summarize(options: SummaryOptions): Promise<Summary> {
+  return (await import("./summary/summarize.js")).summarize(options);
+}

@@ -6,6 +6,7 @@ import { VERSION } from "../core/version.js";
 import { ACTION_STATUSES, type ActionStatus, newEvent, toMicrosecond } from "../journal/events.js";
 import type { ActionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
 import { type Definition, JournalWriter } from "../journal/writer.js";
+import { Telemetry, type TelemetryProviders } from "./telemetry.js";
 import type { TracedDecision } from "./trace.js";
 
 export interface JournalOptions {
@@ -14,12 +15,16 @@ export interface JournalOptions {
   readonly runId?: string;
   /** About the run: application, hardware, checkpoint. */
   readonly metadata?: JsonObject;
+  /** False makes `journal` one file whatever its name. */
+  readonly rotate?: boolean;
   /** In a folder, a new file is started at this size, 128 MiB by default, and at midnight UTC. */
   readonly rotateBytes?: number;
   /** Told of each failure to record or export. By default, a process warning at most once a minute. */
   readonly onError?: (error: SurelineError) => void;
   /** Throws when the journal cannot be written, for applications that must not act without a record. */
   readonly strict?: boolean;
+  /** Also reports to OpenTelemetry: true for the global providers, or name your own. */
+  readonly telemetry?: boolean | TelemetryProviders;
 }
 
 export interface ActionOptions {
@@ -73,6 +78,7 @@ const DISK_FULL = ["ENOSPC", "EDQUOT"];
 export class RunJournal implements Journal {
   readonly runId: string;
   readonly failures: Failures = { journal: 0, redactor: 0, telemetry: 0 };
+  readonly telemetry?: Telemetry;
   private readonly writer: JournalWriter;
   private readonly warnedAt = new Map<keyof Failures, number>();
   private closed = false;
@@ -86,8 +92,13 @@ export class RunJournal implements Journal {
     this.runId = checkedText("runId", runId);
     const metadata = JSON.parse(JSON.stringify(checkedObject("metadata", options.metadata ?? {})));
     const start = { sureline: VERSION, metadata, record_inputs: recordInputs };
+    if (options.telemetry) {
+      const providers = options.telemetry === true ? {} : options.telemetry;
+      this.telemetry = new Telemetry(providers, (error) => this.report("telemetry", error));
+    }
     this.writer = new JournalWriter({
       path: checkedText("journal", journal),
+      rotates: options.rotate ?? !journal.endsWith(".jsonl"),
       rotateBytes,
       first: { key: "run", event: () => newEvent("run_start", runId, start) },
       onSyncError: (error) => this.report("journal", error),
@@ -118,7 +129,9 @@ export class RunJournal implements Journal {
       event.decision_to_action_ms = toMicrosecond(now - decision.decidedAt)!;
       if (decision.deadlineMs !== null) event.deadline_missed = now - decision.observedAt > decision.deadlineMs;
     }
-    return this.write(event);
+    const written = this.write(event);
+    this.telemetry?.action(event, decision);
+    return written;
   }
 
   label(decision: string | TracedDecision, expected: LabelValue, options: LabelOptions = {}): boolean {
@@ -130,7 +143,9 @@ export class RunJournal implements Journal {
     if (source !== undefined) event.source = checkedText("source", source);
     if (labeler !== undefined) event.labeler = checkedText("labeler", labeler);
     if (typeof decision !== "string") event.question = labelledQuestion(decision, event);
-    return this.write(event);
+    const written = this.write(event);
+    this.telemetry?.label(event, decision);
+    return written;
   }
 
   outcome(outcome: string, metrics: JsonObject = {}): boolean {

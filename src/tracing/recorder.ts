@@ -7,7 +7,7 @@ import { LIMITS } from "../core/limits.js";
 import { type PreparedQuestion, plainQuestion, prepareQuestions, prepareRequest } from "../core/prepare.js";
 import { isFree } from "../core/price.js";
 import type { Questions, State } from "../core/question.js";
-import { ACCEPTED_BAND, decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
+import { ACCEPTED_BANDS, decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
 import type { AnswerRecord, DecisionEvent, EngineRecord } from "../journal/schema.js";
 import type { Definition } from "../journal/writer.js";
 import { type Journal, type JournalOptions, RunJournal } from "./journal.js";
@@ -119,6 +119,7 @@ class Recording<Extra, Added> {
     const stateText =
       recordInputs === true || (drawn && audit.recordInputs) ? JSON.stringify(request.state) : undefined;
 
+    const span = this.journal.telemetry?.begin(this.recordOf(this.engine), asked.phase, asked.questions);
     const record = (decision: Decision): Trace => {
       const decidedAt = performance.now();
       const event = this.eventOf(this.engine, asked, decision);
@@ -132,6 +133,7 @@ class Recording<Extra, Added> {
       if (sampled) event.sample_probability = audit.probability;
       if (stateText !== undefined && (recordInputs === true || sampled)) this.keepState(event, stateText);
       const recorded = this.write(this.engine, asked, event);
+      span?.describe(event);
       const expired = (): boolean => deadlineMs !== null && performance.now() - observedAt > deadlineMs;
       return { id: event.id, phase: asked.phase, observedAt, decidedAt, deadlineMs, sampled, recorded, expired };
     };
@@ -140,14 +142,17 @@ class Recording<Extra, Added> {
     try {
       let decision: Decision<Questions, Extra> & Added;
       try {
-        decision = await this.engine.decide(request, options);
+        decision = await (span
+          ? span.during(() => this.engine.decide(request, options))
+          : this.engine.decide(request, options));
       } catch (error) {
         // Leaving out cancelled calls would hide the slowest ones, and they may have been billed.
         if (signal?.aborted) record(cancelledDecision(this.engine, asked, performance.now() - started));
         throw error;
       }
-      return Object.assign({}, decision, record(decision));
+      return Object.assign({}, decision, record(decision), span?.handle);
     } finally {
+      span?.end();
       if (--this.inFlight === 0) this.onIdle?.();
     }
   }
@@ -234,7 +239,7 @@ function questionDefinition(runId: string, question: PreparedQuestion, worded: b
 
 /** With no gate in front, every answer goes to the application. */
 function isAccepted({ verdict, status }: AnswerRecord): boolean {
-  return verdict ? verdict.band === ACCEPTED_BAND : status === "ok";
+  return verdict ? ACCEPTED_BANDS.includes(verdict.band) : status === "ok";
 }
 
 function checkedRedaction(state: State | undefined): State | undefined {

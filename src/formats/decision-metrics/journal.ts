@@ -23,7 +23,8 @@ const BRIEF_FIELDS = {
   usage: "STRUCT(input_tokens BIGINT, output_tokens BIGINT)",
   estimated_api_cost_usd: "DOUBLE",
   error: "STRUCT(kind VARCHAR, code VARCHAR)",
-  result: "STRUCT(choice VARCHAR, probability DOUBLE, score DOUBLE, probabilities JSON, confidence DOUBLE)",
+  deadline_ms: "DOUBLE",
+  observation_age_ms: "DOUBLE",
   metadata: "JSON",
   outcome: "VARCHAR",
   metrics: "JSON",
@@ -35,8 +36,7 @@ const FULL_FIELDS = {
   packet_hash: "VARCHAR",
   candidate_order: "VARCHAR[]",
   request: "STRUCT(state JSON)",
-  deadline_ms: "DOUBLE",
-  observation_age_ms: "DOUBLE",
+  result: "STRUCT(choice VARCHAR, probability DOUBLE, score DOUBLE, probabilities JSON, confidence DOUBLE)",
   reason: "VARCHAR",
   details: "JSON",
 };
@@ -81,9 +81,9 @@ const DISTRIBUTION = `CASE WHEN question_type = 'score' THEN ${LEVELS}
   WHEN result.probabilities IS NOT NULL THEN
     [CAST(result.probabilities AS MAP(VARCHAR, DOUBLE))[x] FOR x IN candidate_order] END`;
 
-const BRIEF_ANSWER = `question := '${QUESTION_ID}', type := coalesce(question_type, 'choice'), status := ${STATUS},
-  value := ${VALUE}`;
-const FULL_ANSWER = `${BRIEF_ANSWER}, code := error.code, probabilities := ${DISTRIBUTION},
+const TYPE = "coalesce(question_type, 'choice')";
+const ANSWER = `question := '${QUESTION_ID}', type := ${TYPE}, status := ${STATUS},
+  value := ${VALUE}, code := error.code, probabilities := ${DISTRIBUTION},
   probability := list_max(${DISTRIBUTION}) / list_sum(${DISTRIBUTION}), eligible := candidate_order,
   score := result.score, confidence := result.confidence, model := returned_model`;
 
@@ -114,7 +114,7 @@ export const DECISION_METRICS_FORMAT: JournalFormat = {
     columns: {
       event: "event",
       run_id: "run_id",
-      written_at: '"timestamp"',
+      written_ms: 'epoch_ms("timestamp")',
       decision_id: "decision_id",
       engine: ifDecision("backend.name"),
       deployment: ifDecision("backend.deployment"),
@@ -126,6 +126,7 @@ export const DECISION_METRICS_FORMAT: JournalFormat = {
       valid_responses: oneIf("status = 'ok'"),
       latency_ms: "latency_ms",
       deadline_missed: "deadline_missed",
+      time_left_ms: "deadline_ms - observation_age_ms",
       input_tokens: ifAttempt("usage.input_tokens"),
       output_tokens: ifAttempt("usage.output_tokens"),
       unknown_usage_requests: oneIf("usage IS NULL"),
@@ -133,7 +134,9 @@ export const DECISION_METRICS_FORMAT: JournalFormat = {
       unknown_cost_requests: oneIf("estimated_api_cost_usd IS NULL"),
       models: `CASE WHEN ${ATTEMPT} AND returned_model <> '' THEN [returned_model] END`,
       error_codes: "CASE WHEN source = 'provider' AND status = 'error' THEN [error.code] END",
-      answers: ifDecision(`[struct_pack(${full ? FULL_ANSWER : BRIEF_ANSWER})]`),
+      question_types: ifDecision(`[${TYPE}]`),
+      // It has no labels and no verdicts, so a summary needs no answers.
+      answers: full ? ifDecision(`[struct_pack(${ANSWER})]`) : undefined,
       metadata: "metadata",
       outcome: "outcome",
       metrics: "metrics",

@@ -1,6 +1,6 @@
 import { inputError } from "../../core/errors.js";
 
-const BRIEF_ANSWER = `question VARCHAR, question_hash VARCHAR, type VARCHAR, status VARCHAR, value VARCHAR`;
+const BRIEF_ANSWER = `question VARCHAR, question_hash VARCHAR, status VARCHAR, value VARCHAR, band VARCHAR`;
 
 /**
  * The table `events`: a row for each journal line, whichever tool wrote it, and the same in DuckDB, Parquet and
@@ -10,7 +10,7 @@ export const BRIEF_COLUMNS = {
   format: "VARCHAR",
   event: "VARCHAR",
   run_id: "VARCHAR",
-  written_at: "TIMESTAMP",
+  written_ms: "BIGINT",
   decision_id: "VARCHAR",
   engine: "VARCHAR",
   deployment: "VARCHAR",
@@ -19,6 +19,7 @@ export const BRIEF_COLUMNS = {
   shadow_of: "VARCHAR",
   status: "VARCHAR",
   forced: "BOOLEAN",
+  gated: "BOOLEAN",
   requests: "INTEGER",
   valid_responses: "INTEGER",
   latency_ms: "DOUBLE",
@@ -30,8 +31,9 @@ export const BRIEF_COLUMNS = {
   known_cost_usd: "DOUBLE",
   unknown_cost_requests: "INTEGER",
   models: "VARCHAR[]",
+  question_types: "VARCHAR[]",
   error_codes: "VARCHAR[]",
-  answers: `STRUCT(${BRIEF_ANSWER}, band VARCHAR)[]`,
+  answers: `STRUCT(${BRIEF_ANSWER})[]`,
   question: "VARCHAR",
   expected: "VARCHAR",
   acceptable: "VARCHAR[]",
@@ -45,9 +47,9 @@ export const BRIEF_COLUMNS = {
 /** With what one needs to explain a single decision. It takes longer to load. */
 export const FULL_COLUMNS = {
   ...BRIEF_COLUMNS,
-  answers: `STRUCT(${BRIEF_ANSWER}, band VARCHAR, code VARCHAR, probability DOUBLE, probabilities DOUBLE[],
+  answers: `STRUCT(${BRIEF_ANSWER}, type VARCHAR, code VARCHAR, probability DOUBLE, probabilities DOUBLE[],
     eligible VARCHAR[], score DOUBLE, confidence DOUBLE, engine VARCHAR, model VARCHAR, checkpoint VARCHAR,
-    reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR)[]`,
+    reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR, escalated BOOLEAN, unsure BOOLEAN)[]`,
   calls: `STRUCT(engine VARCHAR, requested_model VARCHAR, model VARCHAR, status VARCHAR, code VARCHAR,
     latency_ms DOUBLE, input_tokens BIGINT, output_tokens BIGINT, cost_usd DOUBLE, request_id VARCHAR)[]`,
   setup: "VARCHAR",

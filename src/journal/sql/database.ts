@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import type { JS } from "@duckdb/node-api";
-import { fileError, inputError } from "../../core/errors.js";
+import { fileError, inputError, usageError } from "../../core/errors.js";
 import { optionalPackage } from "../optional.js";
 
 export type SqlValue = string | number | boolean | null | readonly string[];
@@ -28,6 +28,7 @@ export interface DatabaseOptions {
 export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
   const duckdb = await optionalPackage("@duckdb/node-api", "SQL on journals", () => import("@duckdb/node-api"));
   const { threads = Math.min(4, availableParallelism()), memoryMiB = 128 + 64 * threads } = options;
+  if (!(memoryMiB >= 128)) throw usageError("--memory", "it is too little.", "Give MiB, from 128.");
   const folder = temporaryFolder();
   // Journals may hold states, so nothing of them is left behind.
   const remove = (): void => rmSync(folder, { recursive: true, force: true });

@@ -36,8 +36,8 @@ const BRIEF_FIELDS = {
 const FULL_FIELDS = {
   ...BRIEF_FIELDS,
   answers: `STRUCT(${ANSWER}, forced BOOLEAN, probability DOUBLE, probabilities DOUBLE[], eligible VARCHAR[],
-    score DOUBLE, confidence DOUBLE, engine VARCHAR, model VARCHAR, checkpoint VARCHAR,
-    verdict STRUCT(band VARCHAR, reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR))[]`,
+    score DOUBLE, confidence DOUBLE, engine VARCHAR, model VARCHAR, checkpoint VARCHAR, escalated BOOLEAN,
+    unsure BOOLEAN,    verdict STRUCT(band VARCHAR, reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR))[]`,
   calls: FULL_COLUMNS.calls,
   setup: "VARCHAR",
   case_id: "VARCHAR",
@@ -58,12 +58,12 @@ const SOUND = `v = ${JOURNAL_VERSION} AND run_id IS NOT NULL AND "at" IS NOT NUL
   WHEN 'label' THEN decision_id IS NOT NULL AND expected IS NOT NULL
   ELSE event IS NOT NULL END`;
 
-const BRIEF_ANSWER = `question := a.question, question_hash := a.question_hash, type := a.type, status := a.status,
+const BRIEF_ANSWER = `question := a.question, question_hash := a.question_hash, status := a.status,
   value := a.value, band := a.verdict.band`;
-const FULL_ANSWER = `${BRIEF_ANSWER}, code := a.code, probability := a.probability, probabilities := a.probabilities,
+const FULL_ANSWER = `${BRIEF_ANSWER}, type := a.type, code := a.code, probability := a.probability, probabilities := a.probabilities,
   eligible := a.eligible, score := a.score, confidence := a.confidence, engine := a.engine, model := a.model,
   checkpoint := a.checkpoint, reason := a.verdict.reason, policy := a.verdict.policy,
-  threshold := a.verdict.threshold, fallback := a.verdict.fallback`;
+  threshold := a.verdict.threshold, fallback := a.verdict.fallback, escalated := a.escalated, unsure := a.unsure`;
 
 const countOf = (list: string, test: string): string => `len([1 FOR x IN ${list} IF ${test}])`;
 const totalOf = (field: string): string => `list_sum([x.${field} FOR x IN calls])`;
@@ -92,12 +92,13 @@ export const SURELINE_FORMAT: JournalFormat = {
       sound: SOUND,
       columns: {
         ...Object.fromEntries(sameName),
-        written_at: '"at"',
+        written_ms: 'epoch_ms("at")',
         decision_id: "coalesce(id, decision_id)",
         status: `CASE WHEN event <> 'decision' THEN status
           WHEN ${countOf("answers", "x.status = 'ok'")} > 0
             AND (len(calls) = 0 OR ${countOf("calls", "x.status = 'ok'")} > 0) THEN 'ok' ELSE 'error' END`,
         forced: `${countOf("answers", "x.forced IS NOT TRUE")} = 0`,
+        gated: `${countOf("answers", "x.verdict IS NOT NULL")} > 0`,
         requests: "len(calls)",
         valid_responses: countOf("calls", "x.status = 'ok'"),
         time_left_ms: "deadline_ms - observation_age_ms",
@@ -107,7 +108,8 @@ export const SURELINE_FORMAT: JournalFormat = {
         known_cost_usd: totalOf("cost_usd"),
         unknown_cost_requests: countOf("calls", "x.cost_usd IS NULL"),
         models: "[x.model FOR x IN calls IF x.model IS NOT NULL]",
-        error_codes: "[coalesce(x.code, x.status) FOR x IN answers IF x.status <> 'ok']",
+        question_types: "[x.type FOR x IN answers]",
+        error_codes: "list_distinct([coalesce(x.code, x.status) FOR x IN answers IF x.status <> 'ok'])",
         answers: `[struct_pack(${full ? FULL_ANSWER : BRIEF_ANSWER}) FOR a IN answers]`,
         question_hash: "hash",
       },
