@@ -1,9 +1,13 @@
+import { usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
+import { quoted, suggest } from "../core/nearest.js";
+import type { Lock } from "../policy/lock.js";
 import type { Observation } from "../run/observation.js";
 import type { RunCase, RunQuestion } from "../run/plan.js";
 import type { Comparison, EngineResult, RunResults } from "../run/results.js";
 import type { Run } from "../run/run.js";
 import type { Cell } from "./blocks.js";
+import { type Locked, lockedFor } from "./locked.js";
 import { type Series, seriesAt } from "./theme.js";
 
 /** All that a report is about. */
@@ -11,6 +15,8 @@ export interface Subject {
   readonly run: Run;
   readonly results: RunResults;
   readonly questions: readonly QuestionSubject[];
+  /** What the user should know about how the report was made. */
+  readonly warnings: readonly string[];
   /** A case's text, when the user asked for it and it is unchanged. */
   readonly textOf?: (runCase: RunCase) => string | undefined;
 }
@@ -24,6 +30,7 @@ export interface QuestionSubject {
   /** Those whose figures describe a model, and not an outage or a lack of labels. */
   readonly ranked: readonly Entry[];
   readonly comparisons: readonly Comparison[];
+  readonly locked: Locked;
 }
 
 /** One engine on one question. */
@@ -36,21 +43,45 @@ export interface Entry {
   readonly rows: readonly Observation[];
 }
 
-export function subjectOf(run: Run, results: RunResults, extras: Pick<Subject, "textOf"> = {}): Subject {
+export interface SubjectOptions extends Pick<Subject, "textOf"> {
+  readonly lock?: Lock;
+  /** Keeps only these questions. */
+  readonly questions?: readonly string[];
+  readonly warnings?: readonly string[];
+}
+
+export function subjectOf(run: Run, results: RunResults, options: SubjectOptions = {}): Subject {
+  const { lock, textOf, warnings = [] } = options;
   const wordings = groupBy(run.plan.questions, ({ id }) => id);
   const comparisons = groupBy(results.comparisons, ({ question }) => question);
+  const byQuestion = groupBy(results.results, ({ question }) => question);
   const contenders = run.plan.engines.filter(({ provider }) => provider !== "majority").map(({ name }) => name);
-  const questions = [...groupBy(results.results, ({ question }) => question)].map(([id, ofQuestion]) => {
-    const entries = ofQuestion.map((result): Entry => {
+  const questions = [...new Set(options.questions ?? byQuestion.keys())].map((id): QuestionSubject => {
+    if (!byQuestion.has(id)) {
+      throw usageError(run.folder, `this run has no question ${quoted(id)}.`, suggest(id, [...byQuestion.keys()]));
+    }
+    const entries = byQuestion.get(id)!.map((result): Entry => {
       const { engine } = result;
       const isBaseline = !contenders.includes(engine);
       const series = isBaseline ? "baseline" : seriesAt(contenders.indexOf(engine));
       return { engine, series, isBaseline, result, rows: run.observations(engine, id) };
     });
-    const ranked = entries.filter(({ result }) => result.rank !== null);
-    return { id, wordings: wordings.get(id)!, entries, ranked, comparisons: comparisons.get(id) ?? [] };
+    return {
+      id,
+      wordings: wordings.get(id)!,
+      entries,
+      ranked: entries.filter(({ result }) => result.rank !== null),
+      comparisons: comparisons.get(id) ?? [],
+      locked: lockedFor(lock, run, id),
+    };
   });
-  return { run, results, questions, ...extras };
+  return {
+    run,
+    results,
+    questions,
+    textOf,
+    warnings: [...warnings, ...questions.flatMap(({ locked }) => locked.warnings)],
+  };
 }
 
 export function engineCell({ engine, series }: Pick<Entry, "engine" | "series">, detail?: string): Cell {
@@ -61,4 +92,28 @@ export function engineCell({ engine, series }: Pick<Entry, "engine" | "series">,
 export function outcomeName({ type }: RunQuestion, outcome: string): string {
   if (type === "noul") return outcome === "true" ? "yes" : "no";
   return type === "score" ? `level ${outcome}` : outcome;
+}
+
+/** Each engine's entries for all the questions, in the order of the first question's ranking. */
+export function entriesByEngine({ questions }: Subject): Entry[][] {
+  return [
+    ...groupBy(
+      questions.flatMap(({ entries }) => entries),
+      ({ engine }) => engine,
+    ).values(),
+  ];
+}
+
+/** One observation for each request to an engine, answered if any was. Its questions share a latency and a cost. */
+export function requestsOf(entries: readonly Entry[]): readonly Observation[] {
+  if (entries.length === 1) return entries[0]!.rows;
+  const requests = new Map<string, Observation>();
+  for (const { rows } of entries) {
+    for (const row of rows) {
+      const slot = `${row.case.key} ${row.repeat}`;
+      const earlier = requests.get(slot)?.answer;
+      if (earlier?.status !== "ok" || earlier.forced) requests.set(slot, row);
+    }
+  }
+  return [...requests.values()];
 }

@@ -18,3 +18,14 @@ export function shortName(name: string, longest = 22): string {
   const tail = Math.floor(longest / 2) - 1;
   return `${characters.slice(0, longest - tail - 1).join("")}…${characters.slice(-tail).join("")}`;
 }
+
+/** With enough decimals that a probability short of 1 does not read as 1. */
+export function probabilityText(probability: number): string {
+  const nines = probability < 1 ? Math.ceil(-Math.log10(1 - probability)) : 0;
+  return probability.toFixed(Math.min(12, Math.max(3, nines + 1)));
+}
+
+/** "5%" and "2.5%": a target or a tick, which needs no trailing zeros. */
+export function plainPercent(share: number): string {
+  return `${Number((share * 100).toFixed(3))}%`;
+}

@@ -1,17 +1,15 @@
-import { section } from "../blocks.js";
-import { comparisonBlocks } from "../sections/comparison.js";
-import { conclusionBlocks, runWarnings } from "../sections/conclusion.js";
+import { chapters } from "../outline.js";
+import { byline, summaryBlocks } from "../sections/summary.js";
 import type { Subject } from "../subject.js";
 import { html } from "./html.js";
-import { htmlOf } from "./render.js";
+import { contentsOf, htmlOf } from "./render.js";
 import { pageOf } from "./shell.js";
+import { unfoldForPrint, workSliders } from "./sliders.js";
 
 export function reportPage(subject: Subject): string {
   const { name } = subject.results;
-  const blocks = [
-    ...subject.questions.map((question) => section(question.id, conclusionBlocks(question), "card")),
-    ...runWarnings(subject),
-    ...subject.questions.map((question) => section(question.id, comparisonBlocks(question, subject), "chapter")),
-  ];
-  return pageOf({ title: name, body: html`<h1>${name}</h1>${htmlOf(blocks)}` });
+  const details = chapters(subject);
+  const body = html`<header><p class="brand">Sureline report</p><h1>${name}</h1><p class="byline">${byline(subject)}</p></header>
+<main>${htmlOf(summaryBlocks(subject))}${contentsOf(details)}${htmlOf(details)}</main>`;
+  return pageOf({ title: `${name} · Sureline report`, body, scripts: [workSliders, unfoldForPrint] });
 }

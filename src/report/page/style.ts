@@ -61,18 +61,19 @@ figure .narrow { display: none }
 figcaption { font-size: .9rem }
 .multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); gap: 0 30px }
 
-.slider { display: grid; grid-template-columns: 9.5rem minmax(8rem, 1fr) 5.5rem 5.5rem 6rem 6.5rem 7.5rem; gap: 2px 12px; align-items: center;
+.slider { display: grid; grid-template-columns: 9.5rem minmax(8rem, 1fr) 4.5rem 4.5rem 8.2rem 5rem 6.2rem; gap: 2px 12px; align-items: center;
   padding: 8px 0; border-top: 1px solid var(--rule); font-size: .9rem; font-variant-numeric: tabular-nums; line-height: 1.35 }
+.slider .inline { display: inline }
 .slider > * { min-width: 0 }
 .slider .name { max-width: 100% }
 .slider input { width: 100%; height: 28px; margin: 0; accent-color: var(--series) }
-.slider [data-show=status] { color: var(--caution); font-size: .8rem; font-weight: 600; text-align: right }
-.slider.certified [data-show=status] { color: var(--accent) }
+.slider .status { color: var(--caution); font-size: .8rem; font-weight: 600; text-align: right }
+.slider.certified .status { color: var(--accent) }
 
 @media screen and (max-width: 860px) {
-  .slider { grid-template-columns: repeat(4, 1fr) }
+  .slider { grid-template-columns: 1fr 1fr 1.9fr 1fr; column-gap: 6px }
   .slider > :first-child { grid-area: 1 / 1 / 2 / 3 }
-  .slider [data-show=status] { grid-area: 1 / 3 / 2 / 5 }
+  .slider .status { grid-area: 1 / 3 / 2 / 5 }
   .slider input { grid-column: 1 / -1 }
 }
 @media screen and (max-width: 640px) {
@@ -91,11 +92,11 @@ figcaption { font-size: .9rem }
 @media print {
   html { font-size: 12.5px; print-color-adjust: exact }
   body { max-width: none; padding: 0; font-size: 1rem }
-  nav, .slider input, .on-screen { display: none }
+  nav, .slider input { display: none }
   section { margin-top: 26px }
   h2, h3, h4, summary, h3 + p, h2 + p { break-after: avoid }
   figure, tr, .card, .slider, .warning { break-inside: avoid }
-  .slider { grid-template-columns: repeat(6, 1fr) }
+  .slider { grid-template-columns: 1.6fr 1fr 1fr 1.5fr 1fr 1fr }
   .multiples { grid-template-columns: repeat(3, 1fr); gap: 0 16px }
   .table { overflow: visible }
   th, td { padding: 5px 6px }

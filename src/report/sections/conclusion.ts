@@ -91,7 +91,7 @@ function withoutRanking({ entries }: QuestionSubject): Omit<Conclusion, "leaders
   return { headline: title, sentences: ["No engine answered enough of the labelled cases to be judged on them."] };
 }
 
-function comparisonOf({ comparisons }: QuestionSubject, above: Entry, below: Entry): Comparison | undefined {
+export function comparisonOf({ comparisons }: QuestionSubject, above: Entry, below: Entry): Comparison | undefined {
   return comparisons.find(({ a, b }) => a === above.engine && b === below.engine);
 }
 
@@ -186,7 +186,7 @@ const STOPS: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** What a reader must know about the run as a whole before trusting any figure. */
-export function runWarnings({ results }: Subject): Block[] {
+export function runWarnings({ results, warnings }: Subject): Block[] {
   const down = [
     ...new Set(results.results.filter(({ status }) => status === "incomplete").map(({ engine }) => engine)),
   ];
@@ -196,5 +196,6 @@ export function runWarnings({ results }: Subject): Block[] {
     down.length > 0 &&
       `${listed(down)} ${down.length > 1 ? "were" : "was"} unavailable for over 5% of requests and so not ranked. The conclusion says nothing about ${down.length > 1 ? "them" : "it"}.`,
     ...results.warnings,
+    ...warnings,
   ].flatMap((words) => (words ? [warning(words)] : []));
 }
