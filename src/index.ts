@@ -7,5 +7,6 @@ export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, 
 export * from "./engines/embedded/index.js";
 export * from "./engines/index.js";
 export * from "./policy/index.js";
+export * from "./report/index.js";
 export * from "./stats/index.js";
 export * from "./tracing/index.js";

@@ -4,11 +4,12 @@ import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
 import { demoCommand } from "./commands/demo.js";
 import { initCommand } from "./commands/init.js";
+import { reportCommand } from "./commands/report.js";
 import { summaryCommand } from "./commands/summary.js";
 
 // A command's file loads its library only when it runs, which keeps --help and --version quick.
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  "Which engine, on my own cases?": [initCommand, benchCommand],
+  "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand],
   "When may I act on its answer?": [calibrateCommand],
   "What happened in production?": [summaryCommand, demoCommand],
 };
