@@ -1,14 +1,13 @@
 import type { Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { quoted, suggest } from "../core/nearest.js";
-import { checked } from "../engines/wrappers/checked.js";
-import { rateLimit } from "../engines/wrappers/rate-limit.js";
+import { adopted } from "../engines/wrappers/checked.js";
 import { type BuildContext, buildEngine, PROVIDER_NAMES } from "./builders.js";
 import type { Suite } from "./load.js";
 
 const DEFAULT_ENGINES = ["tfidf", "lexical", "majority"];
 
-export type OpenOptions = Pick<BuildContext, "seed" | "rate" | "modelFolder">;
+export type OpenOptions = Pick<BuildContext, "seed" | "rate" | "modelFolder" | "live">;
 
 export interface OpenEngines {
   readonly engines: readonly Engine[];
@@ -36,8 +35,11 @@ export async function openEngines(
     }
     if (!built.has(name)) {
       if (!suite.engines.has(name) && !PROVIDER_NAMES.includes(name)) {
-        const known = suite.engines.size > 0 ? [...suite.engines.keys()] : PROVIDER_NAMES;
-        throw usageError("engines", `there is no engine ${quoted(name)}.`, suggest(name, known));
+        const own = [...suite.engines.keys()];
+        const place = within.length > 0 ? `engine ${within.at(-1)}` : "engines";
+        const remedy =
+          own.length > 0 ? `${suggest(name, own)} A provider's name also works.` : suggest(name, PROVIDER_NAMES);
+        throw usageError(place, `there is no engine ${quoted(name)}.`, remedy);
       }
       const context = {
         ...options,
@@ -60,12 +62,6 @@ export async function openEngines(
     throw error;
   }
   return { engines, assumptions: [...assumptions], warnings: [...warnings], close };
-}
-
-/** An engine from the user's own code. */
-export function adopted(engine: Engine, rate?: number): Engine {
-  const paced = rate !== undefined && engine.info?.remote !== false;
-  return paced ? rateLimit(checked(engine), { perSecond: rate }) : checked(engine);
 }
 
 function checkSelection(wanted: readonly (string | Engine)[]): void {

@@ -23,11 +23,15 @@ interface Example extends TrainingCase {
 
 /** An engine that learns from a suite's labels, and never from the case or the group that it answers. */
 export function learnedEngine(name: string, settings: EngineSettings, learn: Learner, context: BuildContext): Engine {
-  const { suite, seed = 0, modelFolder } = context;
+  const { seed = 0, modelFolder, live } = context;
+  // Outside a benchmark nothing is scored, so every case can be learned from.
+  const suite = live && !context.suite.train ? { cases: [], train: context.suite.cases } : context.suite;
   const cases = examplesOf(suite.cases);
   const examples = suite.train ? withoutOverlap(examplesOf(suite.train), cases, context) : cases;
   if (!examples.some(({ labels }) => Object.keys(labels).length > 0)) {
-    const remedy = "Give it labelled cases of their own with `train` or --train, or leave it out with --engines.";
+    const remedy = live
+      ? "Declare it in a suite that has labelled cases, or give it the `path` of a saved model."
+      : "Give it labelled cases of their own with `train` or --train, or leave it out with --engines.";
     throw inputError(`engine ${name}`, "it learns from labelled text, and there is none.", remedy);
   }
   const info: EngineInfo = {

@@ -1,110 +1,113 @@
-import { failure } from "../../core/answer.js";
+import type { Failure } from "../../core/answer.js";
 import { type Ask, defineEngine, type Reply } from "../../core/define-engine.js";
-import type { DecideOptions, Engine, EngineInfo, Price } from "../../core/engine.js";
-import { isRecord, type JsonObject } from "../../core/json.js";
-import { VERSION } from "../../core/version.js";
-import type { Provider } from "../providers.js";
+import type { DecideOptions, Engine } from "../../core/engine.js";
+import { hashOf } from "../../core/identity.js";
+import type { QuestionType } from "../../core/question.js";
+import { perQuestionSet, readAnswers } from "../dialects/dialect.js";
+import type { LlmWire } from "../dialects/llm.js";
+import { modelFacts, type Provider, type ProviderLimits } from "../provider.js";
 import { rateLimit } from "../wrappers/rate-limit.js";
 import { retry } from "../wrappers/retry.js";
-import { type AccessOptions, resolveAccess } from "./access.js";
-import { statusFailure, transportFault } from "./faults.js";
-import { fetchTransport, type HttpResponse, headerOf, type Transport, undiciTransport } from "./transport.js";
+import { type ClientOptions, checkModel, HttpClient } from "./client.js";
+import { bodyFault, screenQuestions, stateFault } from "./limits.js";
+import { CheckpointWatch } from "./model-list.js";
 
-export interface HttpEngineOptions extends AccessOptions {
-  readonly name?: string;
-  readonly model?: string;
-  readonly deployment?: string;
-  /** For one attempt. 10,000 by default. */
-  readonly timeoutMs?: number;
-  /** Further attempts after a passing fault. 2 by default. */
-  readonly retries?: number;
-  /** The most requests a second, retries included. */
-  readonly rate?: number;
-  readonly price?: Price;
+export interface HttpEngineOptions extends ClientOptions {
+  /** Decimal places that it rounds probabilities to. */
   readonly decimals?: number;
-  readonly details?: JsonObject;
-  /** Used in place of undici. */
-  readonly fetch?: typeof globalThis.fetch;
+  /** The model's window, for a server that cuts longer input without saying so. A state that may not fit is refused. */
+  readonly contextTokens?: number;
+  /** Questions of other types fail as unsupported, and are not sent. */
+  readonly questionTypes?: readonly QuestionType[];
+  /** The most options of a choice, for a server whose model takes more or fewer than its preset says. */
+  readonly maxOptions?: number;
+}
+
+export type LlmOptions = HttpEngineOptions &
+  Pick<LlmWire, "answerMode" | "normalizeProbabilities" | "structuredOutputs">;
+
+/** What there is to send, and the questions that will not be. */
+interface Draft {
+  readonly ask: Ask;
+  readonly body?: string;
+  readonly failure?: Failure;
+  readonly refused?: Readonly<Record<string, Failure>>;
 }
 
 /** An engine that speaks a provider's dialect over HTTP. */
-export function httpEngine(provider: Provider, options: HttpEngineOptions = {}): Engine {
-  const { name = provider.name, model = provider.model, timeoutMs = 10_000, retries, rate } = options;
-  const { url, key, problem } = resolveAccess(provider, options, `engine ${name}`);
-  const headers = {
-    "content-type": "application/json",
-    "user-agent": `sureline/${VERSION}`,
-    ...(key && { authorization: `Bearer ${key}` }),
-  };
-  let opening: Promise<Transport> | undefined;
-  const open = (): Promise<Transport> => {
-    opening ??= options.fetch ? Promise.resolve(fetchTransport(options.fetch)) : undiciTransport(url.origin);
-    return opening;
-  };
+export function httpEngine(provider: Provider, options: LlmOptions = {}): Engine {
+  const client = new HttpClient(provider, options);
+  checkModel(provider, client);
+  const { name, info, ready, close } = client;
+  const { extraBody, answerMode, normalizeProbabilities, structuredOutputs, retries, rate } = options;
+  const manner = { answerMode, normalizeProbabilities, structuredOutputs };
+  const extra = { ...provider.style?.extra, ...extraBody };
+  const codec = provider.dialect.client({ ...provider.style, ...manner, model: info.model, extra });
+  const limits = limitsOf(provider, info.model, options);
+  const screen = perQuestionSet((questions) => screenQuestions(questions, limits, name, info.joint));
+  const watch = provider.discovery === "checkpoint" && !info.checkpoint ? new CheckpointWatch(client) : undefined;
 
-  async function answer(ask: Ask, { signal }: DecideOptions): Promise<Reply> {
-    if (problem) return { sent: false, failure: failure("unavailable", "no_key", problem.message, { fatal: true }) };
-    if (ask.images?.length)
-      return { sent: false, failure: failure("unsupported", "images", `${name} takes no images.`) };
-    const body = provider.dialect.encode(ask, model);
-    const transport = await open();
-    signal?.throwIfAborted();
-    const started = performance.now();
-    let response: HttpResponse;
-    try {
-      response = await transport.send({ method: "POST", url, headers, body, timeoutMs, signal });
-    } catch (error) {
-      signal?.throwIfAborted();
-      return { ...transportFault(error, url.host, timeoutMs), latencyMs: performance.now() - started };
-    }
-    const latencyMs = performance.now() - started;
-    const requestId = provider.requestIdHeader && headerOf(response, provider.requestIdHeader);
-    return { latencyMs, requestId, ...readResponse(provider, ask, response, url.host) };
+  function draft(whole: Ask): Draft {
+    const { questions, refused, tokens, failure: tooMany } = screen(whole.questions);
+    const ask = refused ? { ...whole, questions } : whole;
+    const fault = tooMany ?? stateFault(ask, tokens, limits, name);
+    if (fault || questions.length === 0) return { ask, failure: fault, refused };
+    const body = codec.encode(ask);
+    const failure = bodyFault(body, limits, name);
+    return { ask, body: failure ? undefined : body, failure, refused };
   }
 
+  async function answer(whole: Ask, { signal }: DecideOptions): Promise<Reply> {
+    const { ask, body, failure, refused } = draft(whole);
+    const headers = ask.images?.length ? provider.imageHeaders : undefined;
+    let reply: Reply =
+      body === undefined
+        ? { sent: false, failure }
+        : await client.send({ body, headers, signal, read: (given) => codec.decode(given, ask) });
+    // The estimate can be too low. A count that fills the window shows that it was.
+    const shared = info.joint || ask.questions.length === 1;
+    if (limits.contextTokens && shared && (reply.inputTokens ?? 0) >= limits.contextTokens) {
+      reply = { ...reply, truncated: true };
+    }
+    if (watch && reply.answers) reply = { ...reply, checkpoint: await watch.current() };
+    else if (reply.failure?.retryable) watch?.forget();
+    if (!refused) return reply;
+    const { failure: common, answers } = reply;
+    const sent = common ? readAnswers(ask.questions, () => common) : answers;
+    return { ...reply, failure: undefined, answers: { ...sent, ...refused } };
+  }
+
+  const decimals = options.decimals ?? provider.decimals;
   const engine = defineEngine({
     name,
-    info: infoOf(provider, { ...options, model }, url),
+    info: { ...info, decimals, version: versionOf(options, manner) },
     answer,
-    preview: (ask) => ({ url: url.href, body: provider.dialect.encode(ask, model) }),
-    async ready() {
-      if (problem) throw problem;
-      await open();
+    preview(ask) {
+      const { body } = draft(ask);
+      return body === undefined ? undefined : { url: client.access.url.href, body };
     },
-    async close() {
-      const closing = opening;
-      opening = undefined;
-      await (await closing)?.close();
-    },
+    ready,
+    close,
   });
   return retry(rate === undefined ? engine : rateLimit(engine, { perSecond: rate }), { retries });
 }
 
-function readResponse(provider: Provider, ask: Ask, response: HttpResponse, host: string): Reply {
-  // A request that was turned away is not billed.
-  if (response.status >= 300) return { failure: statusFailure(response, host), costUsd: 0 };
-  let body: unknown;
-  try {
-    body = JSON.parse(response.body);
-  } catch {
-    // Falls through to the failure below: the parser's message would quote the body.
-  }
-  if (isRecord(body)) return provider.dialect.decode(body, ask);
-  return { failure: failure("invalid", "invalid_json_response", "The reply is not a JSON object.") };
+function limitsOf(provider: Provider, model: string | undefined, options: HttpEngineOptions): ProviderLimits {
+  const { limits = {} } = provider;
+  return {
+    ...limits,
+    types: options.questionTypes,
+    options: options.maxOptions ?? limits.options,
+    contextTokens: options.contextTokens ?? modelFacts(provider, model).contextTokens ?? limits.contextTokens,
+  };
 }
 
-function infoOf(provider: Provider, options: HttpEngineOptions, url: URL): EngineInfo {
-  const checkpoint = options.details?.checkpoint;
-  return {
-    provider: provider.name,
-    model: options.model,
-    deployment: options.deployment ?? provider.name,
-    endpoint: url.href,
-    checkpoint: typeof checkpoint === "string" ? checkpoint : undefined,
-    echoesAlias: provider.echoesAlias,
-    price: options.price ?? provider.price,
-    decimals: options.decimals ?? provider.decimals,
-    remote: true,
-    details: options.details,
-  };
+/** The settings, beside model and endpoint, that change what is asked or how a reply is judged. */
+function versionOf(
+  { extraBody, contextTokens, questionTypes, maxOptions }: HttpEngineOptions,
+  manner: object,
+): string | undefined {
+  // How long Ollama keeps a model loaded changes no answer.
+  const settings = { ...extraBody, keep_alive: undefined, ...manner, contextTokens, questionTypes, maxOptions };
+  return Object.values(settings).some((value) => value !== undefined) ? hashOf(settings) : undefined;
 }

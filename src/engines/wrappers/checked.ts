@@ -3,10 +3,27 @@ import { resultOf, thrownFailure } from "../../core/define-engine.js";
 import { type Call, type Decision, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
 import { isRecord, own, put } from "../../core/json.js";
 import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+import { rateLimit } from "./rate-limit.js";
+
+const vouched = new WeakSet<Engine>();
+
+/** Marks an engine of ours that validates for itself, and whose answer may rightly be the less probable one. */
+export function vouchFor(engine: Engine): Engine {
+  vouched.add(engine);
+  return engine;
+}
+
+/** An engine from the user's own code, checked and held to a rate. */
+export function adopted(engine: Engine, rate?: number): Engine {
+  const paced = rate !== undefined && engine.info?.remote !== false;
+  return paced ? rateLimit(checked(engine), { perSecond: rate }) : checked(engine);
+}
 
 /** Holds an engine that we did not build to the contract: its answers are validated, and what it throws is a failure. */
 export function checked(engine: Engine): Engine {
+  if (vouched.has(engine)) return engine;
   return wrapEngine(engine, async (request, options) => {
+    options?.signal?.throwIfAborted();
     const questions = prepareRequest(request);
     const started = performance.now();
     let given: Partial<Decision>;

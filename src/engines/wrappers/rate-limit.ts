@@ -7,13 +7,21 @@ export function rateLimit<Extra, Added>(
   engine: Engine<Extra, Added>,
   { perSecond }: { readonly perSecond: number },
 ): Engine<Extra, Added> {
+  const pace = pacer(perSecond);
+  return wrapEngine(engine, async (request, options) => {
+    await pace(options?.signal);
+    return engine.decide(request, options);
+  });
+}
+
+/** Gives a function that waits for the next free slot. */
+export function pacer(perSecond: number): (signal?: AbortSignal) => Promise<void> | undefined {
   if (!(perSecond > 0)) throw usageError("rate", `${perSecond} is not a rate.`, "Give requests a second, above 0.");
   let nextSlot = 0;
-  return wrapEngine(engine, async (request, options) => {
+  return (signal) => {
     const now = performance.now();
     const slot = Math.max(now, nextSlot);
     nextSlot = slot + 1000 / perSecond;
-    if (slot > now) await sleep(slot - now, undefined, { signal: options?.signal });
-    return engine.decide(request, options);
-  });
+    return slot > now ? sleep(slot - now, undefined, { signal }) : undefined;
+  };
 }

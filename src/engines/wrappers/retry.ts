@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure } from "../../core/answer.js";
 import { type Decision, decisionOf, type Engine, wrapEngine } from "../../core/engine.js";
+import { usageError } from "../../core/errors.js";
 
 export interface RetryOptions {
   /** Further attempts after the first. 2 by default. */
@@ -14,28 +15,45 @@ const LONGEST_RETRY_AFTER_MS = 60_000;
 
 /** Asks again after a passing fault. A pause that the server asks for holds back every caller of this engine. */
 export function retry<Extra, Added>(engine: Engine<Extra, Added>, options: RetryOptions = {}): Engine<Extra, Added> {
-  const { retries = 2, backoffMs = 250 } = options;
-  let pausedUntil = 0;
-
+  const persist = retrier(options);
   return wrapEngine(engine, async (request, decideOptions) => {
-    const signal = decideOptions?.signal;
-    let earlier: Decision["calls"] = [];
-    for (let attempt = 0; ; attempt++) {
+    const attempts = await persist(() => engine.decide(request, decideOptions), passingFault, decideOptions?.signal);
+    const last = attempts.at(-1)!;
+    if (attempts.length === 1) return last;
+    return {
+      ...last,
+      ...decisionOf(
+        last.answers,
+        attempts.flatMap(({ calls }) => calls),
+      ),
+    };
+  });
+}
+
+/** Gives a function that repeats an attempt while `faultOf` finds a passing fault, and returns every outcome. */
+export function retrier({ retries = 2, backoffMs = 250 }: RetryOptions) {
+  if (!Number.isInteger(retries) || retries < 0) {
+    throw usageError("retries", `${retries} is not a count.`, "Give a whole number from 0.");
+  }
+  let pausedUntil = 0;
+  return async <T>(
+    attempt: () => Promise<T>,
+    faultOf: (outcome: T) => Failure | undefined,
+    signal?: AbortSignal,
+  ): Promise<T[]> => {
+    const outcomes: T[] = [];
+    for (let made = 0; ; made++) {
       while (pausedUntil > performance.now()) await sleep(pausedUntil - performance.now(), undefined, { signal });
-      const decision = await engine.decide(request, decideOptions);
-      const fault = passingFault(decision);
+      const outcome = await attempt();
+      outcomes.push(outcome);
+      const fault = faultOf(outcome);
       const asked = fault?.retryAfterMs ?? 0;
       if (asked > 0 && asked <= LONGEST_RETRY_AFTER_MS) pausedUntil = Math.max(pausedUntil, performance.now() + asked);
-      if (!fault || attempt >= retries || asked > LONGEST_RETRY_AFTER_MS) {
-        return attempt === 0
-          ? decision
-          : { ...decision, ...decisionOf(decision.answers, earlier.concat(decision.calls)) };
-      }
-      earlier = earlier.concat(decision.calls);
-      const backoff = Math.min(backoffMs * 2 ** attempt, LONGEST_BACKOFF_MS) * (1 - Math.random() / 4);
+      if (!fault || made >= retries || asked > LONGEST_RETRY_AFTER_MS) return outcomes;
+      const backoff = Math.min(backoffMs * 2 ** made, LONGEST_BACKOFF_MS) * (1 - Math.random() / 4);
       if (fault.retryAfterMs === undefined) await sleep(backoff, undefined, { signal });
     }
-  });
+  };
 }
 
 /** A decision that holds any real answer is kept, since asking again could lose it. */

@@ -1,0 +1,63 @@
+import { type Failure, failure } from "../../core/answer.js";
+import { defineEngine } from "../../core/define-engine.js";
+import type { DecideOptions, Engine } from "../../core/engine.js";
+import { hashOf } from "../../core/identity.js";
+import { isRecord, orderedObject, own } from "../../core/json.js";
+import { plainQuestion } from "../../core/prepare.js";
+import { FREE } from "../../core/price.js";
+import type { Image, Questions, State } from "../../core/question.js";
+import type { RawAnswer } from "../../core/validate.js";
+import { perQuestionSet, readAnswers } from "../dialects/dialect.js";
+import { imageFault } from "../http/limits.js";
+
+/** A boolean, an option's name or a level from 0; the same with probabilities; or nothing, to abstain. */
+export type GivenAnswer = string | number | boolean | RawAnswer | Failure | null | undefined;
+
+/** Answers by question id. With one question, a value may be bare. */
+export type GivenAnswers = Readonly<Record<string, GivenAnswer>> | string | number | boolean | null | undefined;
+
+export interface FunctionRequest {
+  readonly state: State;
+  /** Each choice has only its eligible options. */
+  readonly questions: Questions;
+  readonly images?: readonly Image[];
+}
+
+export interface FunctionOptions {
+  readonly name?: string;
+  readonly model?: string;
+  /** A run reuses answers only while this stays the same. By default it follows the function's own source text. */
+  readonly version?: string;
+  /** True for a function that costs nothing to call. Otherwise its cost is unknown. */
+  readonly free?: boolean;
+  /** True for a function that reads `images`. Otherwise a case with images is unsupported. */
+  readonly images?: boolean;
+}
+
+const ABSTAINED = failure("refused", "abstained", "The function gave no answer to this question.");
+
+/** An engine from your own rules. Its answers are checked like any other's, and need no probabilities. */
+export function fromFunction(
+  answer: (request: FunctionRequest, options: DecideOptions) => GivenAnswers | Promise<GivenAnswers>,
+  options: FunctionOptions = {},
+): Engine {
+  const { name = answer.name || "function", model, version = hashOf(String(answer)) } = options;
+  const price = options.free ? FREE : undefined;
+  const plain = perQuestionSet((questions) => orderedObject(questions.map((one) => [one.id, plainQuestion(one)])));
+  return defineEngine({
+    name,
+    info: { provider: "function", model, version, price },
+    answer({ state, images, questions }, decideOptions) {
+      if (images?.length && !options.images) return { sent: false, failure: imageFault(images, undefined, name) };
+      const replyOf = (given: GivenAnswers) => ({
+        model: model ?? null,
+        answers: readAnswers(questions, ({ id }) => {
+          const one = isRecord(given) ? own(given, id) : questions.length === 1 ? given : undefined;
+          return one === undefined || one === null ? ABSTAINED : typeof one === "object" ? one : { value: one };
+        }),
+      });
+      const given = answer({ state, images, questions: plain(questions) }, decideOptions);
+      return given instanceof Promise ? given.then(replyOf) : replyOf(given);
+    },
+  });
+}
