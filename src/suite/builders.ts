@@ -3,14 +3,13 @@ import type { Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
-import { lexical } from "../engines/embedded/lexical.js";
-import { trainMajority } from "../engines/embedded/majority.js";
-import { loadTfidf, trainTfidf } from "../engines/embedded/tfidf.js";
+import { lexical, loadTfidf, trainMajority, trainTfidf } from "../engines/embedded/index.js";
 import { httpEngine } from "../engines/http/http-engine.js";
 import type { Provider } from "../engines/provider.js";
 import { PROVIDERS } from "../engines/providers.js";
 import { circuitBreaker } from "../engines/wrappers/circuit-breaker.js";
 import { failover } from "../engines/wrappers/failover.js";
+import { embeddingEngine } from "./embedding-engine.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { httpKeys, httpOptions, type SettingKey } from "./http-settings.js";
 import type { Suite } from "./load.js";
@@ -47,6 +46,11 @@ const BUILDERS: Readonly<Record<string, Builder>> = {
       settings.path === undefined
         ? learnedEngine(name, settings, trainTfidf, context)
         : loadTfidf(resolve(context.suite.folder, settings.path), { name }),
+  },
+  embedding: {
+    keys: ["model", "features", "pooling", "path"],
+    readsCases: ({ path, features }) => path === undefined && features !== "descriptions",
+    build: embeddingEngine,
   },
   lexical: { keys: [], build: (name) => lexical({ name }) },
   majority: {

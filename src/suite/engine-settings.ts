@@ -39,6 +39,11 @@ export const engineSettingsSchema = z.strictObject({
   normalize_probabilities: z.boolean().optional().describe("Rescales a language model's distribution to sum to 1."),
   structured_outputs: z.boolean().optional().describe("False puts the JSON Schema in a language model's prompt."),
   path: z.string().optional().describe("A file of predictions, a saved model, or the module of your own engine."),
+  features: z
+    .enum(["embedding", "embedding+tfidf", "descriptions"])
+    .optional()
+    .describe("What an embedding engine learns from. With descriptions it uses no labels."),
+  pooling: z.enum(["mean", "cls"]).optional().describe("How an embedding model's token vectors become one."),
   options: z.record(z.string(), z.json()).optional().describe("Passed to the function that a module exports."),
   sources: z.array(z.string()).min(2).optional().describe("A failover's engines, by name, the preferred one first."),
   failover_on: z

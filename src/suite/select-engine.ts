@@ -8,6 +8,7 @@ import { checkConfig, keyPathText } from "./check-config.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { openEngines } from "./engines.js";
 import { loadSuite, type Suite } from "./load.js";
+import { readSettings, type Settings } from "./settings.js";
 
 export interface SelectOptions {
   /** An engine of the file, or a provider with its defaults. It can be left out when the file has one engine. */
@@ -24,7 +25,7 @@ export interface SelectOptions {
 export interface Selection {
   readonly name: string;
   readonly settings: EngineSettings;
-  /** Without its cases, unless they were needed. */
+  /** Without questions or cases, unless the engine reads them. */
   readonly suite: Suite;
 }
 
@@ -38,10 +39,12 @@ export async function selectEngine(options: SelectOptions = {}): Promise<Engine>
 /** Finds the settings that `selectEngine` would use, and builds nothing. */
 export async function findEngine({ engine, config, model, onWarning }: SelectOptions): Promise<Selection> {
   const path = config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
-  const suitePath = path === undefined || isToml(path) ? undefined : path;
-  let suite = suitePath === undefined ? await bareSuite(path, onWarning) : await loadSuite(suitePath, { cases: false });
-  const name = engine ?? onlyEngine(suite, path);
-  if (suitePath && suite.cases.length === 0 && readsCases(name, suite.engines)) suite = await loadSuite(suitePath);
+  const settings = await settingsIn(path, onWarning);
+  const name = engine ?? onlyEngine(settings, path);
+  const suite: Suite =
+    settings.config.cases !== undefined && readsCases(name, settings.engines)
+      ? await loadSuite(path!)
+      : { ...settings, questions: {}, cases: [], assumptions: [], warnings: [] };
   const declared = suite.engines.get(name) ?? { provider: name };
   return { name, suite, settings: model === undefined ? declared : { ...declared, model } };
 }
@@ -62,20 +65,19 @@ export async function readEngineConfig(
   path: string,
   onWarning?: (warning: string) => void,
 ): Promise<Map<string, EngineSettings>> {
-  const { engines, folder } = isToml(path) ? await bareSuite(path, onWarning) : await loadSuite(path, { cases: false });
+  const { engines, folder } = await settingsIn(path, onWarning);
   const placed = (settings: EngineSettings): EngineSettings =>
     settings.path === undefined ? settings : { ...settings, path: resolve(folder, settings.path) };
   return new Map([...engines].map(([name, settings]) => [name, placed(settings)]));
 }
 
-function isToml(path: string): boolean {
-  return extname(path).toLowerCase() === ".toml";
-}
-
-async function bareSuite(toml: string | undefined, onWarning: SelectOptions["onWarning"]): Promise<Suite> {
-  const engines = toml === undefined ? new Map() : await tomlEngines(toml, onWarning);
-  const nothing = { questions: {}, cases: [], policies: new Map(), assumptions: [], warnings: [] };
-  return { name: "engines", folder: dirname(toml ?? "."), engines, ...nothing };
+async function settingsIn(
+  path: string | undefined,
+  onWarning: SelectOptions["onWarning"],
+): Promise<Omit<Settings, "locate">> {
+  if (path !== undefined && extname(path).toLowerCase() !== ".toml") return readSettings(path);
+  const engines = path === undefined ? new Map() : await tomlEngines(path, onWarning);
+  return { name: "engines", folder: dirname(path ?? "."), config: {}, engines, policies: new Map() };
 }
 
 /** DecisionMetrics ignores keys that it has no use for, so here they are a warning and not an error. */
@@ -96,7 +98,7 @@ async function tomlEngines(path: string, onWarning: SelectOptions["onWarning"]):
   return engines;
 }
 
-function onlyEngine({ engines }: Suite, path: string | undefined): string {
+function onlyEngine({ engines }: Pick<Suite, "engines">, path: string | undefined): string {
   const names = [...engines.keys()];
   if (names.length === 1) return names[0]!;
   if (names.length > 1)
