@@ -60,6 +60,9 @@ export function scoreInto(scores: Float64Array, weights: Weights, vector: Vector
 }
 
 const FIRST_ROOM = 4;
+/** The more entries there are, the larger a change must be to get a new one. This bounds memory at any size. */
+const CROWDED = 2 ** 25;
+const LEAST_WHEN_CROWDED = 0.01;
 /** Saved weights are multiples of about this share of a typical one. */
 const PRECISION = 1 / 8;
 
@@ -67,6 +70,8 @@ const PRECISION = 1 / 8;
 export class WeightsBuilder {
   weights: Weights;
   private used = 0;
+  /** By size, the starts of the rooms that columns have moved out of. */
+  private readonly vacated: number[][] = [];
 
   constructor(width: number, classes: number) {
     const [starts, sizes] = [new Int32Array(width), new Uint16Array(width)];
@@ -77,6 +82,7 @@ export class WeightsBuilder {
   add({ columns, values: amounts }: Vector, moved: readonly number[], multiples: readonly number[]): void {
     const { classes, starts, sizes } = this.weights;
     let { labels, values } = this.weights;
+    const leastNew = LEAST_WHEN_CROWDED * (this.used / CROWDED) ** 2;
     for (let at = 0; at < columns.length; at++) {
       const column = columns[at]!;
       const amount = amounts[at]!;
@@ -92,6 +98,7 @@ export class WeightsBuilder {
         if (end - entry === classes) entry += label;
         else while (entry < end && labels[entry] !== label) entry++;
         if (entry === end) {
+          if (Math.abs(multiples[which]! * amount) < leastNew) continue;
           entry = this.newEntry(column, label);
           labels = this.weights.labels;
           values = this.weights.values;
@@ -114,6 +121,9 @@ export class WeightsBuilder {
         values[to + (full ? labels[from + at]! : at)] = values[from + at]!;
         labels[to + at] = labels[from + at]!;
       }
+      values.fill(0, from, from + size);
+      this.vacated[size] ??= [];
+      if (size > 0) this.vacated[size].push(from);
       starts[column] = to;
       if (full) {
         sizes[column] = classes;
@@ -126,9 +136,11 @@ export class WeightsBuilder {
   }
 
   private reserve(room: number): number {
+    const vacant = this.vacated[room]?.pop();
+    if (vacant !== undefined) return vacant;
     this.used += room;
     if (this.used > this.weights.values.length) {
-      const length = 2 * this.used;
+      const length = Math.ceil(1.5 * this.used);
       const [labels, values] = [new Uint16Array(length), new Float32Array(length)];
       labels.set(this.weights.labels);
       values.set(this.weights.values);
@@ -141,29 +153,32 @@ export class WeightsBuilder {
   finish(): Weights {
     const { classes, starts, sizes, labels, values } = this.weights;
     const unit = 2 ** Math.round(Math.log2(this.typicalWeight() * PRECISION));
-    const kept = {
-      classes,
-      starts: new Int32Array(starts.length),
-      sizes: new Uint16Array(sizes.length),
-      labels: new Uint16Array(this.used),
-      values: new Float32Array(this.used),
-    };
-    let end = 0;
+    const kept = { starts: new Int32Array(starts.length), sizes: new Uint16Array(sizes.length), length: 0 };
     for (let column = 0; column < starts.length; column++) {
-      const [start, size] = [starts[column]!, sizes[column]!];
       let count = 0;
-      for (let at = 0; at < size; at++) if (Math.abs(values[start + at]!) > unit / 2) count++;
-      const full = size === classes && isWorthFilling(count, classes);
-      kept.starts[column] = end;
-      kept.sizes[column] = full ? classes : count;
+      for (let entry = starts[column]!, end = entry + sizes[column]!; entry < end; entry++) {
+        values[entry] = Math.round(values[entry]! / unit) * unit;
+        if (values[entry] !== 0) count++;
+      }
+      kept.starts[column] = kept.length;
+      kept.sizes[column] = sizes[column] === classes && isWorthFilling(count, classes) ? classes : count;
+      kept.length += kept.sizes[column]!;
+    }
+    const [keptLabels, keptValues] = [new Uint16Array(kept.length), new Float32Array(kept.length)];
+    for (let column = 0; column < starts.length; column++) {
+      const start = starts[column]!;
+      const size = sizes[column]!;
+      let to = kept.starts[column]!;
       for (let at = 0; at < size; at++) {
-        const large = Math.abs(values[start + at]!) > unit / 2;
-        if (large) kept.values[end] = Math.round(values[start + at]! / unit) * unit;
-        if (large && !full) kept.labels[end] = size === classes ? at : labels[start + at]!;
-        if (large || full) end++;
+        if (values[start + at] === 0) continue;
+        if (kept.sizes[column] === classes) keptValues[to + at] = values[start + at]!;
+        else {
+          keptLabels[to] = size === classes ? at : labels[start + at]!;
+          keptValues[to++] = values[start + at]!;
+        }
       }
     }
-    return { ...kept, labels: kept.labels.slice(0, end), values: kept.values.slice(0, end) };
+    return { classes, starts: kept.starts, sizes: kept.sizes, labels: keptLabels, values: keptValues };
   }
 
   /** The mean size of those that are not zero. */
