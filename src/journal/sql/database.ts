@@ -25,8 +25,12 @@ export interface DatabaseOptions {
   readonly threads?: number;
 }
 
+export function loadDuckDb(): Promise<typeof import("@duckdb/node-api")> {
+  return optionalPackage("@duckdb/node-api", "SQL on journals", () => import("@duckdb/node-api"));
+}
+
 export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
-  const duckdb = await optionalPackage("@duckdb/node-api", "SQL on journals", () => import("@duckdb/node-api"));
+  const duckdb = await loadDuckDb();
   const { threads = Math.min(4, availableParallelism()), memoryMiB = 128 + 64 * threads } = options;
   if (!(memoryMiB >= 128)) throw usageError("--memory", "it is too little.", "Give MiB, from 128.");
   const folder = temporaryFolder();

@@ -1,0 +1,208 @@
+import { setMaxListeners } from "node:events";
+import { statSync } from "node:fs";
+import { tidy } from "../core/rounding.js";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { Budget } from "../bench/budget.js";
+import { checkOptions, type Progress } from "../bench/options.js";
+import { OutageWatch } from "../bench/outage.js";
+import type { Decision, Engine } from "../core/engine.js";
+import { inputError, usageError } from "../core/errors.js";
+import { count } from "../core/format.js";
+import { isRecord } from "../core/json.js";
+import { type Packet, readPackets } from "../formats/decision-metrics/packets.js";
+import { fileSize } from "../formats/records/index.js";
+import { journalFileName } from "../journal/file.js";
+import { firstLine } from "../journal/lines.js";
+import type { LabelEvent } from "../journal/schema.js";
+import { FORMATS, readRecorded } from "./recorded.js";
+import { type Recorder, recorder } from "./recorder.js";
+
+export interface ReplayOptions {
+  /** DecisionMetrics' packets, or a journal (a file or a folder) that kept its inputs. */
+  readonly input: string;
+  /** It is closed at the end. */
+  readonly engine: Engine;
+  /** The new journal. By default, a new file under `replays`. */
+  readonly output?: string;
+  /** Sends only the first so many. */
+  readonly limit?: number;
+  /** Stops before spending more dollars than this. */
+  readonly maxCost?: number;
+  /** Requests in flight. 1 by default. */
+  readonly concurrency?: number;
+  /** Starts a request every so many milliseconds, as a game's ticks would. A tick that finds no room waits. */
+  readonly cadenceMs?: number;
+  /** Counted from a request's tick, or from its start without a cadence. */
+  readonly deadlineMs?: number;
+  readonly recordInputs?: boolean;
+  /** Ends the replay early. It still resolves. */
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export interface ReplayResult {
+  readonly output: string;
+  readonly outcome: "replay_complete" | "limit" | "cost_limit" | "unknown_cost" | "engine_down" | "interrupted";
+  readonly total: number;
+  readonly replayed: number;
+  /** Decisions in which a question got no answer. */
+  readonly failed: number;
+  /** Why the first of them failed. */
+  readonly firstFailure: string | null;
+  readonly warnings: readonly string[];
+}
+
+interface Item extends Packet {
+  readonly labels?: ReadonlyMap<string, LabelEvent>;
+}
+
+const FAILURES_IN_A_ROW = 16;
+const BREATH_MS = 50;
+
+/** Sends recorded requests to an engine and journals its answers. Nothing is acted on. */
+export async function replay(options: ReplayOptions): Promise<ReplayResult> {
+  const { input, engine, limit, maxCost, concurrency, cadenceMs, deadlineMs, recordInputs } = options;
+  const { output = `replays/${journalFileName(crypto.randomUUID())}` } = options;
+  let journal: Recorder | undefined;
+  try {
+    checkReplay(options, output);
+    const { items, total, warnings } = await readItems(input, limit);
+    await engine.ready?.();
+    const settings = { limit, max_cost_usd: maxCost, concurrency, cadence_ms: cadenceMs, deadline_ms: deadlineMs };
+    const metadata = { command: "replay", mode: "replay", ...settings };
+    journal = recorder(engine, { journal: output, rotate: false, strict: true, onError() {}, recordInputs, metadata });
+
+    const replayer = new Replayer(journal, items, options);
+    await replayer.run();
+    const { replayed, failed, firstFailure, spentUsd } = replayer;
+    const finished = items.length < total ? "limit" : "replay_complete";
+    const outcome = replayed === items.length ? finished : (replayer.stopped ?? "interrupted");
+    journal.outcome(outcome, { failed_requests: failed, known_api_cost_usd: spentUsd, replayed, total });
+    return { output, outcome, total, replayed, failed, firstFailure, warnings };
+  } finally {
+    await (journal ?? engine).close?.();
+  }
+}
+
+function checkReplay({ engine, limit, maxCost, concurrency, cadenceMs, deadlineMs }: ReplayOptions, output: string): void {
+  checkOptions({ limit, maxCost, concurrency });
+  for (const [name, value = 1] of [["cadence", cadenceMs], ["deadline", deadlineMs]] as const) {
+    if (!(value > 0 && value <= 86_400_000)) throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
+  }
+  if (output.endsWith(".gz")) throw usageError("--output", "a journal is written as plain text.", "Drop the .gz.");
+  if (maxCost !== undefined) Budget.checkPrices([engine]);
+}
+
+async function readItems(path: string, limit?: number): Promise<{ items: Item[]; total: number; warnings: string[] }> {
+  if (!(await isJournal(path))) {
+    const { packets, total } = await readPackets(path, limit);
+    if (total === 0) throw inputError(path, "it holds no packets.", "Check the path.");
+    return { items: packets, total, warnings: [] };
+  }
+  const { decisions, withoutInputs, ...read } = await readRecorded([path]);
+  if (decisions.size === 0) {
+    throw inputError(path, "no decision in it has its inputs.", "Record with `recordInputs`, or replay a file of packets.");
+  }
+  const kept = [...decisions.values()].slice(0, limit);
+  const redacted = kept.filter(({ decision }) => decision.redacted).length;
+  const warnings = [...read.warnings];
+  if (withoutInputs > 0) warnings.push(`Left out: ${count(withoutInputs, "decision")} whose inputs were not kept.`);
+  if (redacted > 0) warnings.push(`${count(redacted, "state")} went through a redactor, which may change the answers.`);
+  const items = kept.map(({ request, decision, labels }) => ({ request, phase: decision.phase, labels }));
+  return { items, total: decisions.size, warnings };
+}
+
+async function isJournal(path: string): Promise<boolean> {
+  if (path.endsWith(".gz") || statSync(path, { throwIfNoEntry: false })?.isDirectory()) return true;
+  await fileSize(path);
+  try {
+    const first: unknown = JSON.parse((await firstLine(path))?.text ?? "");
+    return isRecord(first) && "run_id" in first && "event" in first && FORMATS.some((format) => format.claims(first));
+  } catch {
+    return false;
+  }
+}
+
+class Replayer {
+  replayed = 0;
+  failed = 0;
+  firstFailure: string | null = null;
+  spentUsd = 0;
+  private readonly budget?: Budget;
+  private readonly watch = new OutageWatch(FAILURES_IN_A_ROW);
+  private fault?: { readonly error: unknown };
+  private lastBreath = 0;
+
+  constructor(
+    private readonly journal: Recorder,
+    private readonly items: readonly Item[],
+    private readonly options: ReplayOptions,
+  ) {
+    if (options.maxCost !== undefined) this.budget = new Budget(options.maxCost);
+    if (options.signal) setMaxListeners(0, options.signal);
+  }
+
+  get stopped(): ReplayResult["outcome"] | undefined {
+    if (this.options.signal?.aborted) return "interrupted";
+    return this.watch.gaveUp ? "engine_down" : this.budget?.stopped;
+  }
+
+  async run(): Promise<void> {
+    const { concurrency = 1, cadenceMs } = this.options;
+    const started = performance.now();
+    let next = 0;
+    const work = async (): Promise<void> => {
+      try {
+        while (next < this.items.length && !this.stopped && !this.fault) {
+          const position = next++;
+          await this.send(this.items[position]!, cadenceMs && started + position * cadenceMs);
+          if (performance.now() - this.lastBreath > BREATH_MS) await this.breathe();
+        }
+      } catch (error) {
+        if (!this.options.signal?.aborted) this.fault ??= { error };
+      }
+    };
+    await this.breathe();
+    await Promise.all(Array.from({ length: concurrency }, work));
+    if (this.fault) throw this.fault.error;
+  }
+
+  private async send({ request, phase, labels }: Item, tick: number | undefined): Promise<void> {
+    const { engine, signal, deadlineMs } = this.options;
+    // A timer can fire a little early.
+    while (tick !== undefined && performance.now() < tick) await sleep(tick - performance.now(), undefined, { signal });
+    const reserved = await this.budget?.reserve([engine], request);
+    if (this.budget && !reserved) return;
+    let decision: Awaited<ReturnType<Recorder["decide"]>> | undefined;
+    try {
+      if (this.stopped) return;
+      decision = await this.journal.decide(request, { phase, signal, deadlineMs, observedAt: tick });
+    } finally {
+      this.budget?.settle(engine, reserved![0]!, decision);
+    }
+    this.count(decision);
+    if (Object.values(decision.answers).some(({ ok }) => ok)) {
+      this.journal.action(decision, "skipped", { reason: "offline_replay" });
+    }
+    for (const [question, { expected, acceptable, source, labeler }] of labels ?? []) {
+      this.journal.label(decision, expected, { question, acceptable, source, labeler });
+    }
+  }
+
+  private count(decision: Decision): void {
+    const failure = Object.values(decision.answers).find((result) => !result.ok);
+    this.replayed++;
+    if (failure) this.failed++;
+    this.firstFailure ??= failure?.message ?? null;
+    for (const { costUsd } of decision.calls) this.spentUsd = tidy(this.spentUsd + (costUsd ?? 0));
+    this.watch.see(decision);
+  }
+
+  /** An engine that never waits would otherwise keep Ctrl-C and the progress bar from being served. */
+  private breathe(): Promise<void> {
+    const { replayed: done, items, spentUsd } = this;
+    this.lastBreath = performance.now();
+    this.options.onProgress?.({ activity: this.options.engine.name, done, total: items.length, spentUsd });
+    return nextTurn();
+  }
+}
