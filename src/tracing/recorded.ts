@@ -39,7 +39,8 @@ export async function readRecorded(paths: readonly string[]): Promise<Recordings
   const questions = new QuestionBook();
   let withoutInputs = 0;
   const warnings = await eachEvent(sources, (event, place) => {
-    if (event.event === "question" && event.definition) questions.add(event.hash, event.definition as object as Question);
+    if (event.event === "question" && event.definition)
+      questions.add(event.hash, event.definition as object as Question);
     const episode = event.event === "run_start" ? event.metadata?.episode_id : undefined;
     if (typeof episode === "string" || typeof episode === "number") episodes.set(event.run_id, String(episode));
     if (event.event !== "decision" || event.shadow_of !== undefined) return;
@@ -100,7 +101,9 @@ class QuestionBook {
     if (!answers.every(({ question_hash }) => this.definitions.has(question_hash))) return undefined;
     const key = JSON.stringify(answers.map(({ question, question_hash }) => [question, question_hash]));
     if (!this.sets.has(key)) {
-      const entries = answers.map(({ question, question_hash }) => [question, this.definitions.get(question_hash)!] as const);
+      const entries = answers.map(
+        ({ question, question_hash }) => [question, this.definitions.get(question_hash)!] as const,
+      );
       this.sets.set(key, sealQuestions(orderedObject(entries)));
     }
     const narrowed = answers.flatMap(({ question, eligible }) => (eligible ? [[question, eligible] as const] : []));

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { failure, type Result } from "../core/answer.js";
 import { type Call, type Decision, type DecisionRequest, decisionOf, type Engine, wrapEngine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
@@ -7,6 +8,7 @@ import { LIMITS } from "../core/limits.js";
 import { type PreparedQuestion, plainQuestion, prepareQuestions, prepareRequest } from "../core/prepare.js";
 import { isFree } from "../core/price.js";
 import type { Questions, State } from "../core/question.js";
+import { shadow } from "../engines/wrappers/shadow.js";
 import { ACCEPTED_BANDS, decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
 import type { AnswerRecord, DecisionEvent, EngineRecord } from "../journal/schema.js";
 import type { Definition } from "../journal/writer.js";
@@ -32,6 +34,8 @@ export interface RecorderOptions extends JournalOptions {
   /** Gets a copy of each state that is to be kept, and returns what to keep, or undefined for nothing. */
   readonly redact?: (state: State) => State | undefined;
   readonly audit?: AuditOptions;
+  /** Is also asked each request, after the caller has its answer, and journalled with `shadow_of`. */
+  readonly shadow?: Engine;
 }
 
 export interface Recorder<Extra = unknown, Added = unknown> extends Engine<Extra, Added & Trace>, Journal {
@@ -54,10 +58,13 @@ export function recorder<Extra, Added>(
 ): Recorder<Extra, Added> {
   const recording = new Recording(engine, options);
   const { journal } = recording;
-  const close = (): Promise<void> => recording.close();
-  const wrapped = wrapEngine<Extra, Added & Trace>(engine, (request, traceOptions) =>
-    recording.decide(request, traceOptions),
-  );
+  const traced = wrapEngine<Extra, Added & Trace>(engine, recording.decide.bind(recording));
+  const wrapped = options.shadow
+    ? shadow(traced, options.shadow, {
+        onShadow: (event) => recording.shadow(event.primary, event.engine, event.request, event.shadow),
+      })
+    : traced;
+  const close = (): Promise<void> => recording.close(wrapped);
   return {
     ...wrapped,
     runId: journal.runId,
@@ -164,11 +171,13 @@ class Recording<Extra, Added> {
     return this.write(engine, asked, event);
   }
 
-  close(): Promise<void> {
+  close(outermost: Engine): Promise<void> {
     this.closing ??= (async () => {
       if (this.inFlight > 0) await new Promise<void>((resume) => Object.assign(this, { onIdle: resume }));
+      // A caller that has just been answered gets its turn to record an action.
+      await nextTurn();
       try {
-        await this.engine.close?.();
+        await outermost.close?.();
       } finally {
         await this.journal.close();
       }

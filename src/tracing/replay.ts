@@ -1,6 +1,5 @@
 import { setMaxListeners } from "node:events";
 import { statSync } from "node:fs";
-import { tidy } from "../core/rounding.js";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Budget } from "../bench/budget.js";
 import { checkOptions, type Progress } from "../bench/options.js";
@@ -9,6 +8,7 @@ import type { Decision, Engine } from "../core/engine.js";
 import { inputError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
 import { isRecord } from "../core/json.js";
+import { tidy } from "../core/rounding.js";
 import { type Packet, readPackets } from "../formats/decision-metrics/packets.js";
 import { fileSize } from "../formats/records/index.js";
 import { journalFileName } from "../journal/file.js";
@@ -84,10 +84,17 @@ export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   }
 }
 
-function checkReplay({ engine, limit, maxCost, concurrency, cadenceMs, deadlineMs }: ReplayOptions, output: string): void {
+function checkReplay(
+  { engine, limit, maxCost, concurrency, cadenceMs, deadlineMs }: ReplayOptions,
+  output: string,
+): void {
   checkOptions({ limit, maxCost, concurrency });
-  for (const [name, value = 1] of [["cadence", cadenceMs], ["deadline", deadlineMs]] as const) {
-    if (!(value > 0 && value <= 86_400_000)) throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
+  for (const [name, value = 1] of [
+    ["cadence", cadenceMs],
+    ["deadline", deadlineMs],
+  ] as const) {
+    if (!(value > 0 && value <= 86_400_000))
+      throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
   }
   if (output.endsWith(".gz")) throw usageError("--output", "a journal is written as plain text.", "Drop the .gz.");
   if (maxCost !== undefined) Budget.checkPrices([engine]);
@@ -101,7 +108,11 @@ async function readItems(path: string, limit?: number): Promise<{ items: Item[];
   }
   const { decisions, withoutInputs, ...read } = await readRecorded([path]);
   if (decisions.size === 0) {
-    throw inputError(path, "no decision in it has its inputs.", "Record with `recordInputs`, or replay a file of packets.");
+    throw inputError(
+      path,
+      "no decision in it has its inputs.",
+      "Record with `recordInputs`, or replay a file of packets.",
+    );
   }
   const kept = [...decisions.values()].slice(0, limit);
   const redacted = kept.filter(({ decision }) => decision.redacted).length;

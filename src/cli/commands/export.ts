@@ -21,7 +21,9 @@ export function exportCommand(program: Command): void {
   program
     .command("export")
     .summary("turn journals into labelled cases, or into Parquet")
-    .description("Write the labelled decisions of journals as cases, or all their events as Parquet partitioned by day.")
+    .description(
+      "Write the labelled decisions of journals as cases, or all their events as Parquet partitioned by day.",
+    )
     .argument("<paths...>", "journal files or folders, Sureline's or DecisionMetrics'")
     .requiredOption("--output <path>", "for cases, a new .jsonl file or a new folder; for Parquet, a folder")
     .addOption(new Option("--format <format>", "what to write").choices(["cases", "parquet"]).default("cases"))
@@ -34,7 +36,10 @@ export function exportCommand(program: Command): void {
     .option("--allow-self-labels", "use labels whose source is self")
     .option("--with-inputs", "copy states and questions into Parquet too")
     .option("--json", "print one JSON document")
-    .addHelpText("after", example("export journal --output cases.jsonl", "export journal --format parquet --output events"))
+    .addHelpText(
+      "after",
+      example("export journal --output cases.jsonl", "export journal --format parquet --output events"),
+    )
     .action(run);
 }
 
@@ -63,7 +68,8 @@ function manifestText({ cases, decisions, unlabelled, repeats, excluded, files }
   return [
     `Wrote ${count(cases, "case")} from ${count(decisions, "decision")} to ${output}.`,
     written.length > 1 && `  rows      ${written.join(", ")}`,
-    passedOver.length > 0 && `  left out  ${passedOver.map(([reason, amount]) => `${whole(amount)} ${reason}`).join(", ")}`,
+    passedOver.length > 0 &&
+      `  left out  ${passedOver.map(([reason, amount]) => `${whole(amount)} ${reason}`).join(", ")}`,
   ]
     .filter(Boolean)
     .join("\n");

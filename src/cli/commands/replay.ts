@@ -1,5 +1,4 @@
 import { type Command, Option } from "commander";
-import { usageError } from "../../core/errors.js";
 import { whole } from "../../core/format.js";
 import type { ReplayOptions, ReplayResult } from "../../tracing/replay.js";
 import { example, number } from "../arguments.js";
@@ -37,14 +36,15 @@ export function replayCommand(program: Command): void {
     .option("--json", "print one JSON document")
     .addHelpText(
       "after",
-      example("replay packets.jsonl --config providers.toml --backend jev --output jev.jsonl", "replay journal --engine kev"),
+      example(
+        "replay packets.jsonl --config providers.toml --backend jev --output jev.jsonl",
+        "replay journal --engine kev",
+      ),
     )
     .action(run);
 }
 
 async function run(input: string, flags: Flags): Promise<void> {
-  const name = flags.engine ?? flags.backend;
-  if (name === undefined) throw usageError("replay", "no engine was named.", "Name one with --engine.");
   const [{ replay }, { summarize }, { selectEngine }, { loadDuckDb }, progress] = await Promise.all([
     import("../../tracing/replay.js"),
     import("../../tracing/summary/summarize.js"),
@@ -54,7 +54,7 @@ async function run(input: string, flags: Flags): Promise<void> {
   ]);
   // If the summary cannot be made, it is better to know before anything is paid for.
   await loadDuckDb();
-  const engine = await selectEngine({ engine: name, config: flags.config });
+  const engine = await selectEngine({ engine: flags.engine ?? flags.backend, config: flags.config, onWarning: warn });
   const options = { ...flags, input, engine, cadenceMs: flags.cadence, deadlineMs: flags.deadline };
   const result = await interruptible((signal) =>
     replay({ ...options, signal, onProgress: progress.update }).finally(progress.stop),

@@ -21,7 +21,8 @@ export async function readPackets(path: string, limit = Infinity): Promise<{ pac
     const request = requestOf(row.value, place);
     const { phase = "decision", case_id: id } = row.value as Record<string, Json>;
     if (typeof phase !== "string" || phase === "") throw inputError(place, "`phase` is not a name.", "Give some text.");
-    if (typeof id === "object" && id !== null) throw inputError(place, "`case_id` is not an id.", "Give text or a number.");
+    if (typeof id === "object" && id !== null)
+      throw inputError(place, "`case_id` is not an id.", "Give text or a number.");
     if (total++ < limit) packets.push({ request: { ...request, caseId: String(id ?? row.line) }, phase });
   });
   return { packets, total };
@@ -51,7 +52,8 @@ function questionOf(packet: Readonly<Record<string, unknown>>, place: string): Q
     throw inputError(place, "it has no `instructions`.", "Give the question as text.");
   }
   if (type === "choice") {
-    if (isRecord(options) && Object.keys(options).length > 0) return { type, instructions, criteria: described(options) };
+    if (isRecord(options) && Object.keys(options).length > 0)
+      return { type, instructions, criteria: described(options) };
     throw inputError(place, "it has no `options`.", "Give an object of descriptions by option id.");
   }
   if (type === "score") {

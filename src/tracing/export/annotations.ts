@@ -26,9 +26,11 @@ export async function applyAnnotations(
     const refuse = (problem: string, remedy: string): Error => records.error(row, undefined, problem, remedy);
     const id = String(idColumn.read(row));
     const recorded = decisions.get(id);
-    if (!recorded) throw refuse(`no decision ${quoted(id)} has its inputs in these journals.`, "Check the id and the paths.");
+    if (!recorded)
+      throw refuse(`no decision ${quoted(id)} has its inputs in these journals.`, "Check the id and the paths.");
     const excluded = exclusionOf(recorded);
-    if (excluded) throw refuse(`this decision is excluded as ${excluded}.`, `Delete the row, or add --keep ${excluded}.`);
+    if (excluded)
+      throw refuse(`this decision is excluded as ${excluded}.`, `Delete the row, or add --keep ${excluded}.`);
 
     const readers = labelReaders(recorded.request.questions);
     const asked = [...readers.keys()];

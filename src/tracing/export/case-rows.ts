@@ -42,7 +42,9 @@ export function truthsOf(
 /** A line of a case file. It carries its own questions, so that no suite file is needed. */
 export function caseRow({ decision, request }: Recorded, truths: readonly Truth[], group: string | undefined): object {
   const byQuestion = <T>(some: readonly Truth[], value: (labels: Written[]) => T): Readonly<Record<string, T>> =>
-    orderedObject(some.map(({ question, outcomes }) => [question.id, value(outcomes.map((one) => written(question, one)))]));
+    orderedObject(
+      some.map(({ question, outcomes }) => [question.id, value(outcomes.map((one) => written(question, one)))]),
+    );
   const lenient = truths.filter(({ outcomes }) => outcomes.length > 1);
   return {
     id: decision.id,

@@ -71,7 +71,10 @@ export async function exportCases(options: CaseExportOptions): Promise<Manifest>
   const files = oneFile
     ? { [output]: writeRows(output, set.rows.train) }
     : Object.fromEntries(
-        Object.entries(set.rows).map(([name, rows]) => [`${name}.jsonl`, writeRows(join(output, `${name}.jsonl`), rows)]),
+        Object.entries(set.rows).map(([name, rows]) => [
+          `${name}.jsonl`,
+          writeRows(join(output, `${name}.jsonl`), rows),
+        ]),
       );
   const manifest: Manifest = {
     version: 1,
@@ -155,7 +158,11 @@ function bump(counts: Map<string, number>, key: string): void {
 
 function checkSupply({ decisions }: Recordings, { paths, teacher }: CaseExportOptions): void {
   if (decisions.size === 0) {
-    throw inputError(paths[0]!, "no decision in it has its inputs.", "Record with `recordInputs`, for all or for a sample.");
+    throw inputError(
+      paths[0]!,
+      "no decision in it has its inputs.",
+      "Record with `recordInputs`, for all or for a sample.",
+    );
   }
   const engines = [...new Set([...decisions.values()].map(({ decision }) => decision.engine))];
   if (teacher !== undefined && !engines.includes(teacher)) {
@@ -175,7 +182,9 @@ function noCases(place: string, { labelsLeftOut }: CaseSet): Error {
 async function readSplits(path: string, { decisions, episodes }: Recordings): Promise<Map<string, Split>> {
   await fileSize(path);
   const text = await readText(path);
-  const given: unknown = await Promise.resolve(text).then(JSON.parse).catch(() => undefined);
+  const given: unknown = await Promise.resolve(text)
+    .then(JSON.parse)
+    .catch(() => undefined);
   if (!isRecord(given)) throw inputError(path, "it is not a JSON object.", 'Write it as {"episode-1": "train", …}.');
   const splits = new Map(Object.entries(given) as [string, Split][]);
   for (const [group, split] of splits) {
@@ -184,7 +193,8 @@ async function readSplits(path: string, { decisions, episodes }: Recordings): Pr
   }
   for (const { decision } of decisions.values()) {
     const group = episodes.get(decision.run_id) ?? decision.run_id;
-    if (!splits.has(group)) throw inputError(path, `it leaves out ${quoted(group)}.`, "Give every episode or run a split.");
+    if (!splits.has(group))
+      throw inputError(path, `it leaves out ${quoted(group)}.`, "Give every episode or run a split.");
   }
   return splits;
 }
@@ -193,7 +203,10 @@ function writeRows(path: string, rows: readonly object[]): { rows: number; sha25
   const digest = createHash("sha256");
   function* pieces(): Generator<string> {
     for (let start = 0; start < rows.length; start += 256) {
-      const piece = rows.slice(start, start + 256).map((row) => `${JSON.stringify(row)}\n`).join("");
+      const piece = rows
+        .slice(start, start + 256)
+        .map((row) => `${JSON.stringify(row)}\n`)
+        .join("");
       digest.update(piece);
       yield piece;
     }

@@ -18,7 +18,10 @@ const RULES = {
 const REASONS = Object.keys(RULES) as (keyof typeof RULES)[];
 
 /** Gives a function that says why a decision makes no case, or undefined when it does. */
-export function exclusionRule(keep: readonly string[], requireApplied: boolean): (recorded: Recorded) => string | undefined {
+export function exclusionRule(
+  keep: readonly string[],
+  requireApplied: boolean,
+): (recorded: Recorded) => string | undefined {
   const names: string[] = [...REASONS, "all"];
   const stray = keep.find((reason) => !names.includes(reason));
   if (stray !== undefined) throw usageError("--keep", `${quoted(stray)} is not an exclusion.`, suggest(stray, names));
