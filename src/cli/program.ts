@@ -3,7 +3,9 @@ import { VERSION } from "../core/version.js";
 import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
 import { demoCommand } from "./commands/demo.js";
+import { exportCommand } from "./commands/export.js";
 import { initCommand } from "./commands/init.js";
+import { replayCommand } from "./commands/replay.js";
 import { reportCommand } from "./commands/report.js";
 import { summaryCommand } from "./commands/summary.js";
 
@@ -11,7 +13,7 @@ import { summaryCommand } from "./commands/summary.js";
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand],
   "When may I act on its answer?": [calibrateCommand],
-  "What happened in production?": [summaryCommand, demoCommand],
+  "What happened in production?": [summaryCommand, replayCommand, exportCommand, demoCommand],
 };
 
 export function createProgram(): Command {
