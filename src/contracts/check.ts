@@ -1,0 +1,121 @@
+import { inputError, usageError } from "../core/errors.js";
+import { own } from "../core/json.js";
+import { quoted } from "../core/nearest.js";
+import { type Contract, type ContractCase, readContract } from "../formats/jevcheck/contract.js";
+import { type Recorded, type ReplayAnswer, writeReplay } from "../formats/jevcheck/replay.js";
+import {
+  type AnswerSource,
+  type CommonOptions,
+  type ContractOptions,
+  checkCounts,
+  type RecordOptions,
+} from "./options.js";
+import { pinnedName } from "./pinning.js";
+import { judgeRepeats, worst } from "./repeats.js";
+import type { CaseResult, Change, ContractReport, ModelNames, Recording } from "./results.js";
+import { cannotJudge, type Outcome } from "./rules.js";
+import { sameFile } from "./same-file.js";
+import { answeringModels, openSide, type Side, type SideContext } from "./side.js";
+
+export async function runCheck(options: ContractOptions): Promise<ContractReport> {
+  const context = await contextOf(options);
+  const { contract } = context;
+  const baselineModel = baselineModelOf(options, context);
+  const sources = sourcesOf(options, baselineModel);
+  let baseline: Side | undefined;
+  let candidate: Side | undefined;
+  try {
+    // Both are opened first, so that a bad file or a missing key is found before any call is paid for.
+    baseline = sources.baseline && (await openSide("baseline", sources.baseline, context));
+    candidate = await openSide("candidate", sources.candidate, context);
+    const before = await baseline?.replies();
+    const after = await candidate.replies();
+    const results = contract.cases.map((one, at) => judgeCase(contract, one, after[at]!, before?.[at]));
+    const total = (outcome: Outcome): number => results.filter((result) => result.outcome === outcome).length;
+    return {
+      v: 1,
+      mode: baseline ? "compare" : "eval",
+      name: contract.name,
+      verdict: total("flip") + total("regression") > 0 ? "breaking" : "compatible",
+      baseline: namesOf(baselineModel, before ?? []),
+      candidate: namesOf(candidate.model, after),
+      cases: results.length,
+      unchanged: total("unchanged"),
+      confidence_regressions: total("regression"),
+      answer_flips: total("flip"),
+      fixed: total("fixed"),
+      unstable: total("unstable"),
+      results,
+      warnings: [...context.warnings],
+    };
+  } finally {
+    await Promise.all([baseline?.close?.(), candidate?.close?.()]);
+  }
+}
+
+/** The file is replaced only once every case has its answer. */
+export async function runRecord(options: RecordOptions): Promise<Recording> {
+  const { out, answers, engine } = options;
+  if ([options.contract, options.config].some((input) => typeof input === "string" && sameFile(input, out))) {
+    throw usageError(out, "the recording would replace a file that it is made from.", "Choose another --out.");
+  }
+  const context = await contextOf(options);
+  const { name, cases, baselineModel } = context.contract;
+  const side = await openSide("baseline", { model: options.model || (baselineModel ?? ""), answers, engine }, context);
+  try {
+    const replies = await side.replies();
+    writeReplay(out, cases, replies);
+    const baseline = namesOf(side.model, replies);
+    return { v: 1, mode: "record", name, baseline, cases: cases.length, out, warnings: [...context.warnings] };
+  } finally {
+    await side.close?.();
+  }
+}
+
+async function contextOf(options: CommonOptions): Promise<SideContext> {
+  checkCounts(options);
+  const contract = await readContract(options.contract);
+  return { ...options, contract, allowUnpinned: options.allowUnpinned ?? contract.allowUnpinned, warnings: new Set() };
+}
+
+function baselineModelOf({ baseline, baselineModel }: ContractOptions, context: SideContext): string {
+  if (baseline?.model && baselineModel && baseline.model.trim() !== baselineModel.trim()) {
+    throw usageError("baseline model", "--from-model and --baseline-model disagree.", "Give one of them.");
+  }
+  const name = baseline?.model || baselineModel || context.contract.baselineModel;
+  return pinnedName(name, "baseline", context.allowUnpinned);
+}
+
+/** An engine named once serves whichever sides are live. */
+function sourcesOf(options: ContractOptions, model: string): { baseline?: AnswerSource; candidate: AnswerSource } {
+  const { baseline } = options;
+  if (!baseline) return { candidate: options };
+  if (baseline.answers !== undefined || baseline.engine)
+    return { baseline: { ...baseline, model }, candidate: options };
+  const candidate = options.answers === undefined ? options : { ...options, engine: undefined };
+  return { baseline: { model, engine: options.engine }, candidate };
+}
+
+function namesOf(requested: string, replies: readonly Recorded[]): ModelNames {
+  return { requested, answered: answeringModels(replies) };
+}
+
+function judgeCase(contract: Contract, one: ContractCase, after: Recorded, before?: Recorded): CaseResult {
+  const changes: Change[] = [];
+  for (const expected of one.expectations) {
+    const question = expected.question.id;
+    const answersIn = ({ samples }: Recorded): (ReplayAnswer | undefined)[] =>
+      samples.map(({ answers, model }) => {
+        const answer = own(answers, question);
+        if (!answer || !cannotJudge(expected, answer, before !== undefined)) return answer;
+        throw inputError(
+          `${contract.place}, case ${quoted(one.id)}, expect ${quoted(question)}`,
+          `${quoted(model)} gives no probability, so the rules on confidence cannot be checked.`,
+          "Remove the floors and tolerances, here and in the defaults, or use an engine that gives one.",
+        );
+      });
+    const finding = judgeRepeats(expected, answersIn(after), before && (answersIn(before) as ReplayAnswer[]));
+    if (finding.outcome !== "unchanged") changes.push({ question, ...finding });
+  }
+  return { id: one.id, outcome: changes.length > 0 ? worst(changes).outcome : "unchanged", changes };
+}

@@ -1,0 +1,29 @@
+import { type ContractReport, changeLines, modelLabel, type Recording, tallies } from "../../contracts/results.js";
+import { printable } from "../../core/format.js";
+
+/** jevcheck's layout, which scripts may already read. */
+export function contractText(report: ContractReport): string {
+  const changes = report.results.flatMap(changeLines);
+  return textOf([
+    ...heading(report),
+    `candidate: ${modelLabel(report.candidate)}`,
+    `cases: ${report.cases}`,
+    "",
+    ...tallies(report).map(([name, cases]) => `${name}: ${cases}`),
+    ...(changes.length > 0 ? ["", ...changes] : []),
+    "",
+    report.verdict,
+  ]);
+}
+
+export function recordingText(recording: Recording): string {
+  return textOf([...heading(recording), `cases: ${recording.cases}`, `wrote: ${recording.out}`]);
+}
+
+function heading({ mode, name, baseline }: ContractReport | Recording): string[] {
+  return [`sureline contract ${mode}: ${name}`, `baseline: ${modelLabel(baseline)}`];
+}
+
+function textOf(lines: readonly string[]): string {
+  return lines.map(printable).join("\n");
+}
