@@ -14,6 +14,9 @@ import type { AnswerSource } from "./options.js";
 import { pinnedName, type Role, requireIdentity } from "./pinning.js";
 import type { Side, SideContext } from "./side.js";
 
+/** Providers whose replies never name the model. */
+const NAMELESS: readonly unknown[] = ["google-decisions"];
+
 export async function liveSide(role: Role, source: AnswerSource, context: SideContext): Promise<Side> {
   const pin = (name: string | undefined, provider?: string): string =>
     pinnedName(name, role, context.allowUnpinned, provider);
@@ -106,12 +109,15 @@ class Interview {
       checkpoint === this.model && matchesPinned(info?.provider, this.model, answer.model, checkpoint);
     const answered = byCheckpoint ? checkpoint : answer.model?.trim();
     // An engine that asks for no model is itself what is checked. One that asks for a model must show that it got it.
-    if (!answered && (info?.model !== undefined || isAlias(this.model))) {
+    const mustName = info?.model !== undefined && !NAMELESS.includes(info.provider);
+    if (!answered && (mustName || isAlias(this.model))) {
       const problem = `the reply does not name its model, so it may not be ${quoted(this.model)}'s.`;
       throw new SurelineError("identity", { place: place(), problem, remedy: "Use an endpoint that names it." });
     }
     if (answered) requireIdentity(this.model, answered, this.naming, place);
-    if (info?.echoesAlias) {
+    if (!answered && info?.model !== undefined) {
+      this.context.warnings.add(`${name} does not say which model answered, so that is not checked.`);
+    } else if (info?.echoesAlias) {
       this.context.warnings.add(`${name} repeats the model name that it is asked for, so its weights are not checked.`);
     }
     return answered || this.model;

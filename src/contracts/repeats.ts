@@ -18,7 +18,8 @@ export function judgeRepeats(written: Expectation, answers: Answers, baseline?: 
   if (breaks(unexplained.outcome)) return unexplained;
   const pairs = against(written).flat();
   const gravest = worst(pairs);
-  return pairs.every(({ outcome }) => outcome === gravest.outcome) ? gravest : { ...gravest, outcome: "unstable" };
+  const steady = !breaks(gravest.outcome) && pairs.every(({ outcome }) => outcome === gravest.outcome);
+  return steady ? gravest : { ...gravest, outcome: "unstable" };
 }
 
 export function worst<T extends Pick<Finding, "outcome">>(findings: readonly T[]): T {
