@@ -1,4 +1,5 @@
 export * from "./bench/index.js";
+export * from "./contracts/index.js";
 export type { Answer, ChoiceAnswer, Failure, FailureKind, NoulAnswer, Result, ScoreAnswer } from "./core/answer.js";
 export { defineEngine } from "./core/define-engine.js";
 export type { Call, DecideOptions, Decision, DecisionRequest, Engine, EngineInfo, Price } from "./core/engine.js";

@@ -2,17 +2,20 @@ import { Command } from "commander";
 import { VERSION } from "../core/version.js";
 import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
+import { contractCommand } from "./commands/contract.js";
 import { demoCommand } from "./commands/demo.js";
 import { exportCommand } from "./commands/export.js";
 import { initCommand } from "./commands/init.js";
 import { replayCommand } from "./commands/replay.js";
 import { reportCommand } from "./commands/report.js";
 import { summaryCommand } from "./commands/summary.js";
+import { upgradeCommand } from "./commands/upgrade.js";
 
 // A command's file loads its library only when it runs, which keeps --help and --version quick.
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand],
   "When may I act on its answer?": [calibrateCommand],
+  "Is the upgrade safe?": [contractCommand, upgradeCommand],
   "What happened in production?": [summaryCommand, replayCommand, exportCommand, demoCommand],
 };
 
