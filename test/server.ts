@@ -37,6 +37,7 @@ export async function serve(handle: (request: Received, response: ServerResponse
 
 /** A System One reply that gives `probability` to the outcome that `pick` names, and shares out the rest. */
 export function systemOneReply(request: Received, pick: (id: string) => unknown, probability = 0.9, model = "test-1") {
+  if (request.method === "GET") return { models: [] };
   const questions: [string, { type: string; criteria: object }][] = Object.entries(request.body.questions);
   const answers = questions.map(([id, { type, criteria }]) => {
     const picked = String(pick(id));
