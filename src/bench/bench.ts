@@ -7,7 +7,7 @@ import { engineRecord, newEvent } from "../journal/events.js";
 import { JournalFile, journalFileName } from "../journal/file.js";
 import { JOURNAL_FOLDER } from "../journal/read.js";
 import type { JournalEvent } from "../journal/schema.js";
-import { hasPlan, writePlan } from "../run/plan.js";
+import { caseCount, hasPlan, writePlan } from "../run/plan.js";
 import type { RunResults } from "../run/results.js";
 import { Run } from "../run/run.js";
 import { scoreRun } from "../run/score.js";
@@ -63,7 +63,7 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
     run.add(event);
   };
   try {
-    const { name, dataset_hash, repeats, seed, questions, cases } = run.plan;
+    const { name, dataset_hash, repeats, seed, questions } = run.plan;
     const metadata = { command: "bench", name, dataset_hash, repeats, seed, concurrency, ...run.plan.notes };
     record(newEvent("run_start", runId, { sureline: VERSION, metadata, record_inputs: false }));
     for (const engine of setup.engines) record(newEvent("engine", runId, engineRecord(engine)));
@@ -83,7 +83,7 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
       onProgress,
     });
     await runner.run(heats);
-    const limited = limit !== undefined && limit < cases.length;
+    const limited = limit !== undefined && limit < caseCount(run.plan);
     const outcome = signal?.aborted ? "interrupted" : (budget?.stopped ?? (limited ? "limit" : "complete"));
     record(newEvent("run_outcome", runId, { outcome, metrics: { spent_usd: run.spentUsd } }));
   } finally {

@@ -1,6 +1,7 @@
 import { isForced } from "../core/define-engine.js";
 import type { RequestPreview } from "../core/engine.js";
 import { prepareRequest } from "../core/prepare.js";
+import { caseCount } from "../run/plan.js";
 import { Run } from "../run/run.js";
 import { Budget, estimateCost } from "./budget.js";
 import type { BenchOptions } from "./options.js";
@@ -48,7 +49,7 @@ export async function forecast(options: BenchOptions): Promise<Forecast> {
     });
     return {
       dry_run: true,
-      cases: plan.cases.length,
+      cases: caseCount(plan),
       requests: total(forecasts.map(({ requests }) => requests))!,
       estimated_cost_usd: total(forecasts.map(({ estimated_cost_usd }) => estimated_cost_usd)),
       engines: forecasts,

@@ -5,7 +5,7 @@ import { prepareQuestions } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { VERSION } from "../core/version.js";
 import { engineRecord } from "../journal/events.js";
-import type { Plan, RunCase, RunEngine, RunQuestion } from "../run/plan.js";
+import { type Plan, type RunCase, type RunEngine, type RunQuestion, startsCase } from "../run/plan.js";
 import { seededRandom } from "../stats/random.js";
 import type { Case } from "../suite/case.js";
 import type { Suite } from "../suite/load.js";
@@ -19,8 +19,9 @@ export function planRun(
   const keyOf = caseKeys();
   const cases = suite.cases.map((one): RunCase => {
     const state_hash = one.state === undefined ? null : stateHash(one.state, one.images);
-    const { id, kind, group, labels } = one;
-    return { id, key: keyOf(one, state_hash), state_hash, kind, group, questions: positionsOf(one.questions), labels };
+    const { id, kind, group, candidate, labels } = one;
+    const key = keyOf(one, state_hash);
+    return { id, key, state_hash, kind, group, candidate, questions: positionsOf(one.questions), labels };
   });
   return {
     name: suite.name,
@@ -38,11 +39,20 @@ export function planRun(
 
 /**
  * Positions of the cases in a shuffled order, since files are often sorted by label and runs get cut short. A case's
- * place follows from its key, so `limit` keeps drawing the same cases while others are edited.
+ * place follows from its key, so `limit` keeps drawing the same cases while others are edited. A query's candidates
+ * stay together, and count as one case.
  */
-export function shuffledOrder({ cases, seed }: Plan): Uint32Array {
-  const draws = cases.map(({ key }) => seededRandom(Number.parseInt(key.slice(0, 8), 16) ^ seed)());
-  return Uint32Array.from(cases.keys()).sort((a, b) => draws[a]! - draws[b]!);
+export function shuffledOrder({ cases, seed }: Plan, limit = Infinity): Uint32Array {
+  const leads = new Map<string, string>();
+  const draws = cases.map(({ key, candidate }) => {
+    if (candidate?.position === 0) leads.set(candidate.query, key);
+    const drawn = (candidate && leads.get(candidate.query)) ?? key;
+    return seededRandom(Number.parseInt(drawn.slice(0, 8), 16) ^ seed)();
+  });
+  const order = Uint32Array.from(cases.keys()).sort((a, b) => draws[a]! - draws[b]!);
+  if (limit >= cases.length) return order;
+  const firstLeftOut = order.filter((at) => startsCase(cases[at]!))[limit];
+  return firstLeftOut === undefined ? order : order.subarray(0, order.indexOf(firstLeftOut));
 }
 
 function questionTable(suite: Suite): { questions: RunQuestion[]; positionsOf(set: Questions): readonly number[] } {
@@ -53,10 +63,14 @@ function questionTable(suite: Suite): { questions: RunQuestion[]; positionsOf(se
   function positionsOf(set: Questions): readonly number[] {
     let positions = sets.get(set);
     if (positions) return positions;
+    const k = suite.rankings?.find((ranking) => ranking.questions === set)?.k;
     positions = prepareQuestions(set).map(({ id, hash, type, outcomes, instructions, descriptions }) => {
       if (!known.has(hash + id)) {
-        const wording = shared.some((question) => question.hash === hash) && { instructions, descriptions };
-        known.set(hash + id, questions.push({ id, hash, type, outcomes, ...wording }) - 1);
+        const wording = (k || shared.some((question) => question.hash === hash)) && { instructions, descriptions };
+        known.set(
+          hash + id,
+          questions.push({ id, hash, type, outcomes, ...wording, ranking: k ? { k } : undefined }) - 1,
+        );
       }
       return known.get(hash + id)!;
     });
@@ -78,7 +92,12 @@ function caseKeys(): (one: Case, stateHash: string | null) => string {
 }
 
 function datasetHash(cases: readonly RunCase[]): string {
-  const lines = cases.map(({ key, labels, group }) => `${key}${JSON.stringify([labels, group])}\n`).sort();
+  const lines = cases
+    .map(({ key, labels, group, candidate }) => {
+      const place = candidate ? ` ${candidate.position} ${candidate.gain}` : "";
+      return `${key}${JSON.stringify([labels, group])}${place}\n`;
+    })
+    .sort();
   const hash = createHash("sha256");
   for (let start = 0; start < lines.length; start += 1000) hash.update(lines.slice(start, start + 1000).join(""));
   return hash.digest("hex").slice(0, 16);

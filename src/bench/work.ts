@@ -29,7 +29,7 @@ export interface Heat {
 export function remainingWork(run: Run, engines: readonly Engine[], limit?: number): Heat[] {
   const all = engines.map((engine) => ({ engine, record: run.engine(engine.name) }));
   const remote = all.filter(({ engine }) => engine.info?.remote);
-  const order = shuffledOrder(run.plan).subarray(0, limit);
+  const order = shuffledOrder(run.plan, limit);
   return [...all.filter((one) => !remote.includes(one)).map((one) => [one]), remote]
     .map((group) => heatOf(run, group, order))
     .filter(({ tasks }) => tasks.length > 0);

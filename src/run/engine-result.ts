@@ -1,6 +1,8 @@
 import type { FailureKind } from "../core/answer.js";
 import { groupBy } from "../core/group.js";
+import { own } from "../core/json.js";
 import { mean, percentiles } from "../stats/quantile.js";
+import { guardResult, uncalibratedBand } from "./guard.js";
 import {
   countCases,
   isAnswered,
@@ -12,6 +14,7 @@ import {
   scoreMetrics,
 } from "./metrics.js";
 import { type Observation, totalOf } from "./observation.js";
+import { isQuery, rankingResult } from "./ranking.js";
 import type { AnsweringModel, EngineResult, FailureCause, Slice } from "./results.js";
 import type { Run } from "./run.js";
 
@@ -36,6 +39,8 @@ export function engineResult(run: Run, engine: string, question: string, rows: R
   const accuracy = rateOf(scored, (row) => row.correct);
   const agreement = repeatAgreement(run.plan.repeats > 1 ? rows : []);
   const planned = run.plannedCases(engine, question);
+  const ranking = run.rankingOf(question);
+  const queries = ranking && rows.filter(isQuery);
   const causes = failureCauses(rows);
   const failed = (kind: FailureKind): number => totalOf(causes.map((cause) => (cause.kind === kind ? cause.count : 0)));
   return {
@@ -61,9 +66,9 @@ export function engineResult(run: Run, engine: string, question: string, rows: R
     accuracy: accuracy.value,
     accuracy_interval: accuracy.interval,
     accuracy_answered: accuracyOf(answered),
-    ...probabilityMetrics(rows),
+    ...probabilityMetrics(queries?.flatMap(({ candidates }) => candidates) ?? rows),
     ...(types.size === 1 && type === "score" && scoreMetrics(scored)),
-    ...(types.size === 1 && type === "noul" && noulMetrics(scored)),
+    ...(types.size === 1 && type === "noul" && !ranking && noulMetrics(scored)),
     latency_ms: percentiles(latenciesOf(rows)),
     usd_per_1k: costPerThousand(rows),
     unpriced_attempts: totalOf(rows.map((row) => row.unpricedAttempts)),
@@ -74,7 +79,11 @@ export function engineResult(run: Run, engine: string, question: string, rows: R
     self_reported: answered.some(({ answer }) => answer.self_reported),
     out_of_fold: run.engine(engine).out_of_fold,
     models: answeringModels(engine, answered),
-    slices: slicesOf(scored),
+    slices: ranking ? [] : slicesOf(scored),
+    ...(queries && { ranking: rankingResult(reached ? queries : [], ranking.k) }),
+    ...(type === "noul" &&
+      !ranking &&
+      own(run.plan.policies, question)?.guard && { guard: guardResult(reached ? rows : [], uncalibratedBand) }),
   };
 }
 

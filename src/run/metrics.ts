@@ -5,7 +5,7 @@ import { auroc } from "../stats/classification.js";
 import { type Interval, rateInterval } from "../stats/interval.js";
 import { mean } from "../stats/quantile.js";
 import { evidenceUnits, type Observation, probabilityOf, totalOf } from "./observation.js";
-import type { EngineResult, NoulMetrics, ScoreMetrics } from "./results.js";
+import type { EngineResult, NoulMetrics, Rates, ScoreMetrics } from "./results.js";
 
 /** Vendors round small probabilities to zero. One floor for every engine keeps their log losses comparable. */
 const LOG_LOSS_FLOOR = 1e-6;
@@ -24,9 +24,21 @@ export interface Rate {
 }
 
 /** The share of rows that pass a test, with an interval that counts each case or group once. */
-export function rateOf(rows: Rows, hit: (row: Observation) => boolean | number | null): Rate {
+export function rateOf<Row extends Observation>(
+  rows: readonly Row[],
+  hit: (row: Row) => boolean | number | null,
+): Rate {
   const hits = rows.map((row) => Number(hit(row)));
   return { value: mean(hits), interval: rateInterval(hits, evidenceUnits(rows)) };
+}
+
+/** Rates under their names, each with its interval beside it. */
+export function named<Name extends string>(rates: Readonly<Record<Name, Rate>>): Rates<Name> {
+  const entries = Object.entries<Rate>(rates).flatMap(([name, { value, interval }]) => [
+    [name, value],
+    [`${name}_interval`, interval],
+  ]);
+  return Object.fromEntries(entries);
 }
 
 export function probabilityMetrics(

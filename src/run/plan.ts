@@ -5,7 +5,7 @@ import { writeAtomically } from "../core/files.js";
 import type { Content, QuestionType } from "../core/question.js";
 import { eachLine } from "../journal/lines.js";
 import type { EngineRecord } from "../journal/schema.js";
-import type { Label } from "../suite/case.js";
+import type { CandidatePlace, Label } from "../suite/case.js";
 import type { PolicySettings } from "../suite/policy-settings.js";
 
 const PLAN_VERSION = 1;
@@ -19,6 +19,8 @@ export interface RunQuestion {
   /** Kept for the suite's questions only, since a case's own may quote its state. */
   readonly instructions?: Content | null;
   readonly descriptions?: readonly (Content | null)[];
+  /** Set for a ranking, whose cases are candidates. */
+  readonly ranking?: { readonly k: number };
 }
 
 /** A case without its state. */
@@ -29,6 +31,7 @@ export interface RunCase {
   readonly state_hash: string | null;
   readonly kind?: string;
   readonly group?: string;
+  readonly candidate?: CandidatePlace;
   /** Positions in the plan's `questions`. */
   readonly questions: readonly number[];
   readonly labels: Readonly<Record<string, Label>>;
@@ -55,6 +58,15 @@ export interface Plan {
   readonly engines: readonly RunEngine[];
   readonly questions: readonly RunQuestion[];
   readonly cases: readonly RunCase[];
+}
+
+/** A query counts as one case, however many candidates it has. */
+export function startsCase({ candidate }: RunCase): boolean {
+  return !candidate?.position;
+}
+
+export function caseCount({ cases }: Plan): number {
+  return cases.reduce((count, one) => count + Number(startsCase(one)), 0);
 }
 
 export function hasPlan(folder: string): boolean {

@@ -30,6 +30,40 @@ export interface NoulMetrics {
   readonly auroc: number | null;
 }
 
+/** Each figure has its interval beside it, as `recall` has `recall_interval`. */
+export type Rates<Name extends string> = { readonly [Key in Name]: number | null } & {
+  readonly [Key in Name as `${Key}_interval`]: Interval | null;
+};
+
+/** Means over the queries that have a relevant candidate, at the ranking's `k`. */
+export type OrderMetrics = Rates<"ndcg" | "precision" | "recall" | "mrr">;
+
+/** A paired difference between two orders of the same queries. */
+export interface Gain {
+  readonly difference: number;
+  readonly interval: Interval;
+  readonly p_value: number;
+}
+
+export interface RankingResult extends OrderMetrics, Rates<"rerank_rate"> {
+  readonly k: number;
+  /** Labelled queries with no relevant candidate. No order is better than another, so they are not scored. */
+  readonly without_relevant: number;
+  /** The same queries, in the order that they came in. */
+  readonly original: OrderMetrics;
+  readonly ndcg_gain: Gain | null;
+  readonly precision_gain: Gain | null;
+}
+
+export interface GuardResult
+  extends Rates<"precision" | "recall" | "specificity" | "f1" | "warning_rate" | "quarantine_rate"> {
+  /** These count every repeat. A failure is a false negative on a yes, and in no cell on a no. */
+  readonly true_positives: number;
+  readonly false_positives: number;
+  readonly false_negatives: number;
+  readonly true_negatives: number;
+}
+
 export interface FailureCause {
   readonly kind: FailureKind;
   readonly code: string;
@@ -52,7 +86,7 @@ export interface EngineResult extends Partial<ScoreMetrics>, Partial<NoulMetrics
   readonly type: QuestionType;
   /** `partial`: the run stopped before asking everything. `incomplete`: over 5% was unavailable. */
   readonly status: "complete" | "partial" | "incomplete";
-  /** From 1, by accuracy. Null when incomplete or without labels. */
+  /** From 1, by accuracy, or for a ranking by NDCG. Null when incomplete or without labels. */
   readonly rank: number | null;
   /** Cases asked, and how many of them have a label. */
   readonly cases: number;
@@ -87,6 +121,10 @@ export interface EngineResult extends Partial<ScoreMetrics>, Partial<NoulMetrics
   readonly out_of_fold: boolean;
   readonly models: readonly AnsweringModel[];
   readonly slices: readonly Slice[];
+  /** For a ranking. Its cases are then queries, and one is correct when its first candidate is relevant. */
+  readonly ranking?: RankingResult;
+  /** For a noul whose policy is a guard, at lines that are not calibrated. */
+  readonly guard?: GuardResult;
 }
 
 /** Two engines on the labelled cases that both were asked. `a` is ranked above `b`. */
@@ -95,7 +133,8 @@ export interface Comparison {
   readonly a: string;
   readonly b: string;
   readonly cases: number;
-  /** The accuracy of `a` minus that of `b`. */
+  readonly metric: "accuracy" | "ndcg";
+  /** That of `a` minus that of `b`. */
   readonly difference: number;
   readonly interval: Interval;
   readonly p_value: number;

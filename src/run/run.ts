@@ -5,7 +5,7 @@ import { quoted, suggest } from "../core/nearest.js";
 import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
 import type { DecisionEvent, JournalEvent } from "../journal/schema.js";
 import { type Observation, observe } from "./observation.js";
-import { type Plan, type RunCase, type RunEngine, readPlan } from "./plan.js";
+import { type Plan, type RunCase, type RunEngine, readPlan, startsCase } from "./plan.js";
 
 interface EngineAnswers {
   readonly engine: RunEngine;
@@ -44,6 +44,11 @@ export class Run {
     return [...new Set(this.plan.questions.map(({ id }) => id))];
   }
 
+  /** The cutoff of a ranking; undefined for any other question. */
+  rankingOf(questionId: string): { readonly k: number } | undefined {
+    return this.plan.questions.find(({ id }) => id === questionId)?.ranking;
+  }
+
   engine(name: string): RunEngine {
     const engine = this.plan.engines.find((candidate) => candidate.name === name);
     if (engine) return engine;
@@ -62,7 +67,14 @@ export class Run {
   plannedCases(engine: string, questionId: string): number {
     const { seen } = this.bySetup.get(this.engine(engine).setup)!;
     const asks = (position: number): boolean => this.plan.questions[position]!.id === questionId;
-    return this.plan.cases.reduce((count, row) => count + Number(row.questions.some(asks) && !seen.has(row.key)), 0);
+    const { cases } = this.plan;
+    // A query with even one candidate that the engine was trained on cannot be scored.
+    const spoilt = new Set(
+      seen.size > 0 ? cases.flatMap((row) => (seen.has(row.key) && row.candidate?.query) || []) : [],
+    );
+    const counts = (row: RunCase): boolean =>
+      startsCase(row) && !seen.has(row.key) && !spoilt.has(row.candidate?.query ?? "");
+    return cases.reduce((count, row) => count + Number(row.questions.some(asks) && counts(row)), 0);
   }
 
   /** Whether the case at this position still has a question that the engine has not answered on this repeat. */

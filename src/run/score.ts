@@ -1,5 +1,7 @@
 import { compareEngines } from "./compare.js";
 import { engineResult } from "./engine-result.js";
+import { caseCount } from "./plan.js";
+import { queriesOf } from "./ranking.js";
 import type { Comparison, EngineResult, RunResults } from "./results.js";
 import type { Run } from "./run.js";
 import { warningsAbout } from "./warnings.js";
@@ -14,7 +16,7 @@ export function scoreRun(run: Run): RunResults {
     name: run.plan.name,
     run: run.folder,
     dataset_hash: run.plan.dataset_hash,
-    cases: run.plan.cases.length,
+    cases: caseCount(run.plan),
     repeats: run.plan.repeats,
     complete,
     stopped: complete ? null : run.outcome === null || run.outcome === "complete" ? "interrupted" : run.outcome,
@@ -26,10 +28,13 @@ export function scoreRun(run: Run): RunResults {
 }
 
 function scoreQuestion(run: Run, question: string): { results: EngineResult[]; comparisons: Comparison[] } {
-  const rows = new Map(run.plan.engines.map(({ name }) => [name, run.observations(name, question)]));
+  const rowsOf = (engine: string) =>
+    run.rankingOf(question) ? queriesOf(run, engine, question) : run.observations(engine, question);
+  const rows = new Map(run.plan.engines.map(({ name }) => [name, rowsOf(name)]));
   const all = [...rows].map(([name, observations]) => engineResult(run, name, question, observations));
   const rankable = (result: EngineResult): boolean => result.status !== "incomplete" && result.accuracy !== null;
-  const ranked = all.filter(rankable).sort((a, b) => b.accuracy! - a.accuracy!);
+  const merit = (result: EngineResult): number => result.ranking?.ndcg ?? result.accuracy!;
+  const ranked = all.filter(rankable).sort((a, b) => merit(b) - merit(a));
   const comparisons = ranked.flatMap(({ engine: a }, place) =>
     ranked
       .slice(place + 1)
@@ -37,7 +42,7 @@ function scoreQuestion(run: Run, question: string): { results: EngineResult[]; c
   );
   const withRank = ranked.map((result) => ({
     ...result,
-    rank: 1 + ranked.findIndex((other) => other.accuracy === result.accuracy),
+    rank: 1 + ranked.findIndex((other) => merit(other) === merit(result)),
   }));
   return { results: [...withRank, ...all.filter((result) => !rankable(result))], comparisons };
 }

@@ -17,6 +17,9 @@ function* remarksOn(result: EngineResult): Generator<string> {
   if (result.answered_on_resume > 0) {
     yield `${engine}: ${count(result.answered_on_resume, "answer")} to ${question} came only when asked again after a bad reply. A single pass would score lower.`;
   }
+  if (result.ranking?.without_relevant) {
+    yield `${question}: the figures leave out ${count(result.ranking.without_relevant, "query", "queries")} with no relevant candidate.`;
+  }
   if (result.truncated > 0) yield `${engine}: read only part of the state for ${count(result.truncated, "answer")}.`;
   if (result.self_reported)
     yield `${engine}: its probabilities are numbers that a language model wrote, not measured ones.`;

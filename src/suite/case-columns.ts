@@ -25,13 +25,14 @@ import type { QuestionSet } from "./question-set.js";
 import type { CaseMapping } from "./schema.js";
 
 const PLAIN_FIELDS = ["id", "group", "kind", "images", "questions"] as const;
+const RANKING_FIELDS = ["candidates", "candidate", "relevance"] as const;
 const LISTING_FIELDS = ["acceptable", "eligible"] as const;
 
 /** One column that holds a bare value or an object by question, or else a column for each question. */
 export type ByQuestion = Column | Map<string, Column>;
 
 export interface CaseColumns
-  extends Partial<Record<(typeof PLAIN_FIELDS)[number], Column>>,
+  extends Partial<Record<(typeof PLAIN_FIELDS | typeof RANKING_FIELDS)[number], Column>>,
     Partial<Record<(typeof LISTING_FIELDS)[number] | "labels", ByQuestion>> {
   state?: Column | Column[];
 }
@@ -44,7 +45,7 @@ export interface ColumnContext {
 
 /** What tells a case file's header from its title and its data. */
 export function headerHints(mapping: CaseMapping, questions: QuestionSet): Pick<RecordHints, "names" | "mapped"> {
-  const fields = [...PLAIN_FIELDS, ...LISTING_FIELDS, "state", "labels"] as const;
+  const fields = [...PLAIN_FIELDS, ...RANKING_FIELDS, ...LISTING_FIELDS, "state", "labels"] as const;
   const mapped = fields.flatMap((field) => refsIn(mapping[field]));
   return { mapped, names: [...fields, "expected", ...STATE_NAMES, ...LABEL_NAMES, ...questions.ids] };
 }
@@ -64,7 +65,17 @@ export async function caseColumns(
   const { state } = mapping;
   if (Array.isArray(state)) columns.state = await Promise.all(state.map((ref) => records.require(ref, "state")));
   else if (state !== undefined) columns.state = await records.require(state, "state");
-  for (const field of PLAIN_FIELDS) {
+  const ranks = context.questions.rankings.length > 0;
+  const stray = RANKING_FIELDS.find((field) => mapping[field] && !ranks);
+  if (stray) {
+    throw inputError(
+      records.place(),
+      `\`${stray}\` is mapped, and no question is a ranking.`,
+      "Give one `type: ranking`.",
+    );
+  }
+  const plain = ranks ? [...PLAIN_FIELDS, ...RANKING_FIELDS] : PLAIN_FIELDS;
+  for (const field of plain) {
     if (mapping[field]) columns[field] = await records.require(mapping[field], field);
   }
   for (const field of ["labels", ...LISTING_FIELDS] as const) {
@@ -86,15 +97,20 @@ export async function caseColumns(
   if (records.find("state")) columns.state ??= named("state");
   if (records.find("expected")) columns.labels ??= named("expected");
   columns.labels ??= columnsOfQuestions(records, free(), context.questions.ids);
-  for (const field of [...PLAIN_FIELDS, ...LISTING_FIELDS]) {
+  for (const field of [...plain, ...LISTING_FIELDS]) {
     if (mapping[field] === undefined) columns[field] = named(field);
   }
   addEvident(columns, records, free, context);
   columns.state ??= named("state");
   columns.labels ??= named("expected");
 
-  const labelColumns = new Set(columnsIn(columns.labels).map(({ ref }) => ref));
-  const leaked = columnsIn(columns.state).find(({ ref }) => labelColumns.has(ref));
+  if (ranks && context.questions.ids.length === 0 && !records.has(columns.relevance)) {
+    // With nothing else to label, a column of labels holds the relevance.
+    columns.relevance = columnsIn(columns.labels).find((column) => records.has(column)) ?? columns.relevance;
+  }
+
+  const labelColumns = new Set([columns.labels, columns.relevance].flatMap(columnsIn).map(({ ref }) => ref));
+  const leaked = [columns.state, columns.candidate].flatMap(columnsIn).find(({ ref }) => labelColumns.has(ref));
   if (leaked) {
     const problem = `column ${leaked.title} is both state and label, so engines would read the answer.`;
     throw inputError(records.place(), problem, "Map it as only one of them.");

@@ -1,4 +1,5 @@
 import { inputError } from "../core/errors.js";
+import { hashOf } from "../core/identity.js";
 import { isRecord, jsonProblem, orderedObject, own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { Questions, State } from "../core/question.js";
@@ -6,11 +7,12 @@ import type { Column, Records, Row } from "../formats/records/records.js";
 import { UniqueIds } from "../formats/records/unique-ids.js";
 import { embeddedJson, fold, isBlank, isScalar } from "../formats/records/values.js";
 import type { Case } from "./case.js";
-import type { CaseColumns } from "./case-columns.js";
+import { type CaseColumns, columnsIn } from "./case-columns.js";
 import { imageReader } from "./images.js";
 import type { Remarks } from "./infer-question.js";
 import { labelReaders, type Written } from "./labels.js";
 import { type Entry, QuestionSet } from "./question-set.js";
+import { CandidateReader, type Ranking } from "./rankings.js";
 import { RowLabels } from "./row-labels.js";
 import type { QuestionInput } from "./schema.js";
 
@@ -27,6 +29,7 @@ const UNSETTLED: Questions = {};
 
 /** Turns rows into cases. They are complete only after `settle`, since options may depend on every row. */
 export class CaseReader {
+  private declaresQuestions = false;
   private readonly files: Draft[][] = [];
   /** By their JSON, so that cases with the same questions share one object. */
   private readonly ownSets = new Map<string, { readonly set: QuestionSet; readonly members: Draft[] }>();
@@ -40,7 +43,7 @@ export class CaseReader {
   ) {}
 
   get hasOwnQuestions(): boolean {
-    return this.ownSets.size > 0;
+    return this.declaresQuestions;
   }
 
   /** `folder` is the base of image paths. */
@@ -48,7 +51,11 @@ export class CaseReader {
     this.requireMapped(records, columns);
     const rowLabels = new RowLabels(records, columns);
     const readImages = imageReader(folder);
+    const candidates = new CandidateReader(records, columns);
     const cases: Draft[] = [];
+    const rows: Pick<Case, "id">[] = [];
+    // A group's name is stored with the run, and a state's text must not be.
+    const groupsByState = columnsIn(columns.state).some(({ ref }) => ref === columns.group?.ref);
     let ids: UniqueIds | undefined;
     let firstWithoutOwn: Row | undefined;
 
@@ -57,21 +64,28 @@ export class CaseReader {
         throw records.error(row, undefined, "this is not a case.", 'Write an object such as {"state": "…"}.');
       }
       const given = records.name(row, columns.id);
-      const id = given ?? `${cases.length + 1}`;
+      const id = given ?? `${rows.length + 1}`;
       // Positions cannot clash among themselves.
-      if (given !== undefined) ids ??= new UniqueIds(records, columns.id, cases);
+      if (given !== undefined) ids ??= new UniqueIds(records, columns.id, rows);
       ids?.claim(id, row);
 
       const ownSet = this.ownSet(records, row, columns.questions);
       const set = ownSet?.set ?? this.questions;
-      const labels = set.labelsOf(rowLabels.labels(row, set));
+      const onlyRanks = set.rankings.length > 0 && set.ids.length === 0;
+      const labels = set.labelsOf(onlyRanks ? [] : rowLabels.labels(row, set));
       const item: Draft = { id, state: this.stateOf(records, row, columns), questions: UNSETTLED, labels };
       const kind = records.name(row, columns.kind);
       if (kind !== undefined) item.kind = this.kindOf(kind);
       const group = records.name(row, columns.group);
-      if (group !== undefined) item.group = group;
+      if (group !== undefined) item.group = groupsByState ? hashOf(group) : group;
       const images = columns.images?.read(row);
       if (!isEmpty(images)) item.images = readImages(images, records.place(row, columns.images));
+      rows.push(item);
+      if (set.rankings.length > 0 && (onlyRanks || candidates.has(row))) {
+        const ranking = rankingFor(set, candidates.has(row), records.placer(row));
+        cases.push(...candidates.read(row, { ...item, state: item.state ?? id }, ranking));
+        if (onlyRanks) return;
+      }
       const entries = rowLabels.eligible(row, set);
       if (entries.length > 0) this.restrictions.push({ item, entries, place: records.placer(row) });
 
@@ -90,7 +104,7 @@ export class CaseReader {
   /** Completes every case read so far, and gives the suite's questions. */
   settle(answers?: ReadonlyMap<string, Iterable<Written>>): Questions {
     const questions = this.questions.settle(this.remarks, answers);
-    for (const cases of this.files) for (const item of cases) item.questions = questions;
+    for (const cases of this.files) for (const item of cases) if (!item.candidate) item.questions = questions;
     for (const { set, members } of this.ownSets.values()) {
       const settled = set.settle({ assumptions: [], warnings: [] });
       for (const item of members) item.questions = settled;
@@ -113,7 +127,14 @@ export class CaseReader {
     if (isBlank(cell)) return undefined;
     const key = typeof cell === "string" ? cell : JSON.stringify(cell);
     if (!this.ownSets.has(key)) {
-      this.ownSets.set(key, { set: declaredSet(embeddedJson(key), records.placer(row, column)), members: [] });
+      const written = embeddedJson(key);
+      const place = records.placer(row, column);
+      const ids = namedIds(written);
+      this.declaresQuestions ||= !ids;
+      this.ownSets.set(key, {
+        set: ids ? this.questions.subset(ids, place) : declaredSet(written, place),
+        members: [],
+      });
     }
     return this.ownSets.get(key);
   }
@@ -145,12 +166,35 @@ export class CaseReader {
   }
 }
 
+/** The ids in `["a", "b"]` or `a|b`. Undefined for anything else. */
+function namedIds(written: unknown): string[] | undefined {
+  const ids = typeof written === "string" && /^[^[{]{1,200}$/.test(written) ? written.split("|") : written;
+  const areIds = Array.isArray(ids) && ids.length > 0 && ids.every((id) => typeof id === "string");
+  return areIds ? ids.map((id) => id.trim()) : undefined;
+}
+
+function rankingFor({ rankings }: QuestionSet, hasCandidates: boolean, place: () => string): Ranking {
+  if (!hasCandidates) {
+    throw inputError(
+      place(),
+      "this case has no candidates to rank.",
+      "List them in `candidates`, or map `cases.candidate`.",
+    );
+  }
+  if (rankings.length === 1) return rankings[0]!;
+  const remedy = `Name one in the case, as in "questions": [${quoted(rankings[0]!.id)}].`;
+  throw inputError(place(), `the suite has ${rankings.length} rankings that these candidates could be for.`, remedy);
+}
+
 function declaredSet(declared: unknown, place: () => string): QuestionSet {
   if (!isRecord(declared) || Object.keys(declared).length === 0) {
     throw inputError(place(), "these are not questions.", "Give an object of questions by id, or leave it out.");
   }
   const locate = (id?: string): string => (id === undefined ? place() : `${place()}, question ${quoted(id)}`);
   const set = new QuestionSet(declared as Record<string, QuestionInput>, locate);
+  const [ranking] = set.rankings;
+  if (ranking)
+    throw inputError(locate(ranking.id), "a case cannot define a ranking.", "Move it to the suite's `questions`.");
   const [bare] = set.inferred;
   if (bare !== undefined) throw inputError(locate(bare), "it has no options.", "List them in `criteria`.");
   return set;

@@ -7,6 +7,16 @@ export interface Label {
   readonly acceptable: readonly string[];
 }
 
+/** Where a case stands among the candidates of a ranking. */
+export interface CandidatePlace {
+  /** Shared by the candidates of one query. It is an id or a hash, and never the query's text. */
+  readonly query: string;
+  /** In the original order, from 0. */
+  readonly position: number;
+  /** Its relevance: 0 for none. Absent without a label. */
+  readonly gain?: number;
+}
+
 /** A checked case. */
 export interface Case {
   /** From the file, else the case's position from 1. Unique in its set. */
@@ -21,4 +31,5 @@ export interface Case {
   readonly labels: Readonly<Record<string, Label>>;
   readonly kind?: string;
   readonly group?: string;
+  readonly candidate?: CandidatePlace;
 }

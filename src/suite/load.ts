@@ -9,6 +9,7 @@ import { CaseReader } from "./case-reader.js";
 import { caseSources, type ReadCases, readCases } from "./case-sources.js";
 import { predictedAnswers } from "./prediction-file.js";
 import { QuestionSet } from "./question-set.js";
+import type { Ranking } from "./rankings.js";
 import type { SuiteConfig } from "./schema.js";
 import { readSettings, type Settings } from "./settings.js";
 
@@ -17,6 +18,8 @@ export type { CaseInput, QuestionInput, SuiteConfig } from "./schema.js";
 export interface Suite extends Omit<Settings, "config" | "locate"> {
   /** Sealed, with options filled in. Empty if every case has its own. */
   readonly questions: Questions;
+  /** Not among `questions`. Each of their candidates is one of `cases`. */
+  readonly rankings?: readonly Ranking[];
   readonly cases: readonly Case[];
   readonly train?: readonly Case[];
   /** When `train` is a share of the cases: the ids of both, in the file's order. */
@@ -51,11 +54,11 @@ export async function loadWithColumns(
   const onlyPredictions = engines.length > 0 && engines.every(({ provider }) => provider === "predictions");
   const set = new QuestionSet(config.questions ?? {}, (id) => locate(["questions", ...(id === undefined ? [] : [id])]));
   const reader = new CaseReader(set, !onlyPredictions, { assumptions: [], warnings: [] });
-  const common = { ...named, notes: config.notes ?? undefined, ...reader.remarks };
+  const common = { ...named, rankings: set.rankings, notes: config.notes ?? undefined, ...reader.remarks };
 
   const needsLabels = set.inferred.length > 0 || (set.isOpen && config.cases !== undefined);
   if (options.cases === false && !needsLabels) {
-    if (!set.isOpen && config.cases === undefined) checkPolicies(settings, set.ids);
+    if (!set.isOpen && config.cases === undefined) checkPolicies(settings, set);
     return { suite: { ...common, questions: reader.settle(), cases: [] } };
   }
 
@@ -64,14 +67,15 @@ export async function loadWithColumns(
   const trained = sources.train && (await readCases(reader, sources.train));
   const joinsAnswers = onlyPredictions && set.inferred.length > 0;
   const questions = reader.settle(joinsAnswers ? await predictedAnswers(settings, set.ids, set.inferred) : undefined);
-  if (!reader.hasOwnQuestions) checkPolicies(settings, set.ids);
+  if (!reader.hasOwnQuestions) checkPolicies(settings, set);
   reader.remarks.warnings.push(...unlabelledWarnings(read, questions));
   const { cases } = read;
   const parts = sources.share === undefined ? { cases, train: trained?.cases } : split(cases, sources.share, settings);
   return { suite: { ...common, questions, ...parts }, read, trained };
 }
 
-function checkPolicies({ policies, locate }: Settings, ids: readonly string[]): void {
+function checkPolicies({ policies, locate }: Settings, set: QuestionSet): void {
+  const ids = [...set.ids, ...set.rankings.map(({ id }) => id)];
   const stray = [...policies.keys()].find((id) => !ids.includes(id));
   if (stray === undefined) return;
   throw inputError(locate(["policies", stray]), `there is no question ${quoted(stray)}.`, suggest(stray, ids));
@@ -82,7 +86,12 @@ function unlabelledWarnings({ cases, records }: ReadCases, questions: Questions)
   const shared = new Map<Case["labels"], { count: number }>();
   let asked = 0;
   let others = 0;
-  for (const { labels, questions: asks } of cases) {
+  let queries = 0;
+  for (const { labels, questions: asks, candidate } of cases) {
+    if (candidate) {
+      queries += Number(candidate.position === 0 && candidate.gain === undefined);
+      continue;
+    }
     if (asks !== questions) {
       others += Number(Object.keys(labels).length < Object.keys(asks).length);
       continue;
@@ -100,6 +109,7 @@ function unlabelledWarnings({ cases, records }: ReadCases, questions: Questions)
     .map(
       ([id, labelled]) => `No label for ${quoted(id)} in ${asked - labelled} of ${asked} cases.${labelled ? "" : hint}`,
     );
+  if (queries > 0) warnings.push(`No candidate has a \`relevance\` in ${queries} of the queries.`);
   return others > 0
     ? [...warnings, `A label is missing in ${others} of the cases with their own questions.`]
     : warnings;

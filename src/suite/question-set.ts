@@ -8,7 +8,8 @@ import { numberOf } from "../formats/records/values.js";
 import type { Label } from "./case.js";
 import { areYesOrNo, optionsOf, type Remarks, withBothSides } from "./infer-question.js";
 import { type LabelReader, nameFinder, setLabelRules, type Written } from "./labels.js";
-import type { LabelRules, QuestionInput } from "./schema.js";
+import { DEFAULT_K, type Ranking } from "./rankings.js";
+import type { LabelRules, QuestionInput, RankingInput } from "./schema.js";
 
 /** Labels as written, in a list or in one cell. Every case that writes them this way shares the entry. */
 export interface Entry {
@@ -33,19 +34,43 @@ export class QuestionSet {
   readonly isOpen: boolean;
   /** The id of the only question. */
   sole: string | undefined;
+  /** Kept apart from the others, since they are asked of candidates and not of rows. */
+  readonly rankings: Ranking[] = [];
   private readonly drafts: Map<string, QuestionInput | undefined>;
   private readonly entries = new Map<string, { bare: Map<Written, Entry>; listed: Map<string, Entry> }>();
   private readonly combinations = new Map<number | string, Readonly<Record<string, Label>>>();
   private serial = 0;
 
   constructor(
-    declared: Readonly<Record<string, QuestionInput>>,
+    declared: Readonly<Record<string, QuestionInput | RankingInput>>,
     private readonly locate: (id?: string) => string,
   ) {
-    this.drafts = new Map(Object.entries(declared));
-    this.isOpen = this.drafts.size === 0;
+    this.drafts = new Map();
+    this.isOpen = Object.keys(declared).length === 0;
+    for (const [id, draft] of Object.entries(declared)) {
+      checkRules(draft, () => locate(id));
+      if (draft.type === "ranking") this.rankings.push(this.ranking(id, draft));
+      else this.drafts.set(id, draft);
+    }
     this.recount();
-    for (const [id, draft] of this.drafts) checkRules(draft, () => locate(id));
+  }
+
+  /** The questions with these ids, for a case that is not asked them all. */
+  subset(ids: readonly string[], place: () => string): QuestionSet {
+    const known = [...this.ids, ...this.rankings.map(({ id }) => id)];
+    const stray = ids.find((id) => !known.includes(id));
+    if (stray !== undefined) {
+      const remedy = known.length > 0 ? suggest(stray, known) : "Write it under `questions` in a suite file.";
+      throw inputError(place(), `there is no question ${quoted(stray)}.`, remedy);
+    }
+    const drafts = [...this.drafts].filter(([id]) => ids.includes(id));
+    const [bare] = drafts.find(([, draft]) => lacksOptions(draft)) ?? [];
+    if (bare !== undefined) {
+      throw inputError(this.locate(bare), "only some cases ask it, and it has no options.", "List them in `criteria`.");
+    }
+    const set = new QuestionSet(orderedObject(drafts as [string, QuestionInput][]), this.locate);
+    set.rankings.push(...this.rankings.filter(({ id }) => ids.includes(id)));
+    return set;
   }
 
   get ids(): string[] {
@@ -153,12 +178,18 @@ export class QuestionSet {
     return known ? [...known.bare.values(), ...known.listed.values()].sort((a, b) => a.serial - b.serial) : [];
   }
 
+  private ranking(id: string, { k = DEFAULT_K, ...noul }: RankingInput): Ranking {
+    const questions = orderedObject<Question>([[id, { ...noul, type: "noul" }]]);
+    this.seal(questions);
+    return { id, k, questions };
+  }
+
   private seal(questions: Questions): void {
     try {
       sealQuestions(questions);
     } catch (error) {
       if (!(error instanceof SurelineError)) throw error;
-      const id = this.ids.find((name) => error.text.place === `question ${quoted(name)}`);
+      const id = Object.keys(questions).find((name) => error.text.place === `question ${quoted(name)}`);
       throw inputError(this.locate(id), error.text.problem, error.text.remedy);
     }
   }
@@ -181,6 +212,7 @@ function checkRules(draft: unknown, place: () => string): void {
   if (first_level !== undefined && (type !== "score" || !Number.isInteger(first_level))) {
     throw inputError(place(), "`first_level` must be a whole number, on a score.", "Correct or remove it.");
   }
+  if (draft.k !== undefined && type !== "ranking") throw inputError(place(), "only a ranking takes `k`.", "Remove it.");
   const named = [draft.yes_label ?? [], draft.no_label ?? []].flat();
   if (named.some((label) => type !== "noul" || typeof label !== "string") || new Set(named).size < named.length) {
     throw inputError(

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { JsonObject } from "../core/json.js";
-import type { Image, Question, State } from "../core/question.js";
+import type { Image, NoulQuestion, Question, State } from "../core/question.js";
 import { column, columnByQuestion, layoutSettings, none } from "./column-settings.js";
 import { engineSettingsSchema } from "./engine-settings.js";
 import { policySettingsSchema } from "./policy-settings.js";
@@ -9,12 +9,15 @@ const content = z.union([z.string(), z.record(z.string(), z.unknown()), z.array(
 const labels = z.union([z.string(), z.array(z.string()).min(1)]);
 
 const questionSchema = z.strictObject({
-  type: z.enum(["noul", "choice", "score"]).describe("Yes or no, one of several options, or a level on a scale."),
+  type: z
+    .enum(["noul", "choice", "score", "ranking"])
+    .describe("Yes or no, one of several options, a level on a scale, or an order for a case's candidates."),
   instructions: content.nullish().describe("What the model is asked."),
   criteria: z
     .union([z.record(z.string(), z.unknown()), z.array(z.unknown())])
     .nullish()
     .describe("A choice's options (left out: the labels in the data), a score's levels, or what true and false mean."),
+  k: z.int().min(1).max(1000).optional().describe("How many of a ranking's first candidates count. The default is 3."),
   first_level: z.int().optional().describe("The number that a score's labels give its lowest level. The default is 0."),
   yes_label: labels.optional().describe("The label, or labels, that mean yes to a noul."),
   no_label: labels.optional().describe("The label, or labels, that mean no. Left out: the one other label."),
@@ -36,7 +39,12 @@ const mapping = {
     .describe("The column that ties related cases together, such as a thread or a customer."),
   kind: columnOrNone.optional().describe("The column that results are sliced by."),
   images: columnOrNone.optional().describe("The column of image paths or data URLs."),
-  questions: columnOrNone.optional().describe("The column of a case's own questions."),
+  questions: columnOrNone
+    .optional()
+    .describe("The column of a case's own questions, or of the ids of those it is asked."),
+  candidates: columnOrNone.optional().describe("For a ranking, the column that lists a query's candidates."),
+  candidate: columnOrNone.optional().describe("For a ranking with a row for each candidate, the column of its text."),
+  relevance: columnOrNone.optional().describe("The column of that candidate's relevance, from 0."),
   ...layoutSettings,
 };
 
@@ -83,6 +91,20 @@ export interface LabelRules {
 export type QuestionInput = LabelRules &
   (Question | { readonly type: "choice"; readonly instructions?: Question["instructions"]; readonly criteria?: null });
 
+/** Each of a case's candidates is asked this as a noul, and they are put in order of the probability of yes. */
+export interface RankingInput extends Omit<NoulQuestion, "type"> {
+  readonly type: "ranking";
+  /** How many of the first candidates count. 3 by default. */
+  readonly k?: number;
+}
+
+export interface CandidateInput {
+  readonly id?: string | number;
+  readonly text: State;
+  /** 0 or false for none; more for better. */
+  readonly relevance?: number | boolean;
+}
+
 type LabelInput = string | number | boolean | null;
 type ByQuestion<T> = T | Readonly<Record<string, T>>;
 
@@ -95,7 +117,10 @@ export interface CaseInput {
   readonly eligible?: ByQuestion<readonly string[]>;
   readonly kind?: string;
   readonly group?: string | number;
-  readonly questions?: Readonly<Record<string, Question & LabelRules>>;
+  /** Its own questions, or the ids of those of the suite that it is asked. */
+  readonly questions?: Readonly<Record<string, Question & LabelRules>> | readonly string[];
+  /** For a ranking, in their original order. */
+  readonly candidates?: readonly (string | CandidateInput)[];
   /** Paths, data URLs or images. */
   readonly images?: readonly (string | Image)[];
 }
@@ -105,7 +130,7 @@ export interface SuiteConfig {
   readonly name?: string;
   readonly cases?: string | z.infer<typeof caseFileSchema> | readonly CaseInput[];
   readonly train?: string | z.infer<typeof trainFileSchema> | readonly CaseInput[];
-  readonly questions?: Readonly<Record<string, QuestionInput>>;
+  readonly questions?: Readonly<Record<string, QuestionInput | RankingInput>>;
   readonly engines?: Readonly<Record<string, z.input<typeof engineSettingsSchema>>>;
   readonly policies?: Readonly<Record<string, z.input<typeof policySettingsSchema>>>;
   readonly notes?: Readonly<Record<string, string>>;
