@@ -74,7 +74,7 @@ async function openKyrozenRows(path: string): Promise<TurnRow[]> {
 }
 
 function checked(value: unknown, place: string): TurnRow {
-  const row = (isRecord(value) ? value : {}) as TurnRow;
+  const row = (isRecord(value) ? value : {}) as unknown as TurnRow;
   const isSound =
     typeof row.case === "string" &&
     SIDES.includes(row.side) &&
