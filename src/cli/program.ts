@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../core/version.js";
+import { abCommand } from "./commands/ab.js";
 import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
 import { contractCommand } from "./commands/contract.js";
@@ -13,7 +14,7 @@ import { upgradeCommand } from "./commands/upgrade.js";
 
 // A command's file loads its library only when it runs, which keeps --help and --version quick.
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand],
+  "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand, abCommand],
   "When may I act on its answer?": [calibrateCommand],
   "Is the upgrade safe?": [contractCommand, upgradeCommand],
   "What happened in production?": [summaryCommand, replayCommand, exportCommand, demoCommand],
