@@ -1,4 +1,4 @@
-import { type PreparedQuestion, questionSetHash } from "../core/prepare.js";
+import { questionSetHash } from "../core/prepare.js";
 import { type Route, routeOf } from "../engines/wrappers/cascade.js";
 import type { DecisionEvent } from "../journal/schema.js";
 import type { Observation } from "../run/observation.js";
@@ -45,7 +45,7 @@ function passesAllAccepted({ stages, below, grey_zone, rule }: Route, policy: Po
 
 /** The verdicts for the answers of a journal's decision, in their order. */
 export function judgeDecision(judge: Judge, { answers }: Pick<DecisionEvent, "answers">): Verdict[] {
-  const setHash = hashOfSet(answers.map(({ question, question_hash }) => ({ id: question, hash: question_hash })));
+  const setHash = questionSetHash(answers.map(({ question, question_hash }) => ({ id: question, hash: question_hash })));
   return answers.map((answer) => judge(answer.question, answer, { questionHash: answer.question_hash, setHash }));
 }
 
@@ -74,11 +74,7 @@ export function setHashes({ questions }: Plan): (one: RunCase) => string {
   const known = new Map<string, string>();
   return (one) => {
     const key = one.questions.join();
-    if (!known.has(key)) known.set(key, hashOfSet(one.questions.map((at) => questions[at]!)));
+    if (!known.has(key)) known.set(key, questionSetHash(one.questions.map((at) => questions[at]!)));
     return known.get(key)!;
   };
-}
-
-function hashOfSet(questions: readonly Pick<PreparedQuestion, "id" | "hash">[]): string {
-  return questionSetHash(questions as readonly PreparedQuestion[]);
 }

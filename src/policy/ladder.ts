@@ -67,7 +67,8 @@ export class Ladder {
       const accepted = rules.accepted[at]!;
       if (accepted >= Math.min(FEWEST_TO_QUOTE, rules.cases)) least = Math.min(least, rules.errors[at]! / accepted);
     }
-    return unreachable(`even at its best threshold, ${percent(least)} of the accepted answers were wrong.`);
+    const close = least < target.maxError ? ", which is too near the target to prove" : "";
+    return unreachable(`even at its best threshold, ${percent(least)} of the accepted answers were wrong${close}.`);
   }
 }
 

@@ -6,6 +6,7 @@ import { own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { type PreparedQuestion, plainQuestion, prepareRequest, sealQuestions } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
+import { loadEmbedding, loadTfidf } from "../engines/embedded/index.js";
 import { askAbout, cascade } from "../engines/wrappers/cascade.js";
 import { type Gate, gate } from "./gate.js";
 import { DEFAULT_LOCK, type Lock, type Policy, readLock, routeKey, type Stage } from "./lock.js";
@@ -21,8 +22,9 @@ export type LoadedGate = Gate & { readonly questions: Questions };
 type Loader = (path: string, options: { name: string }) => Promise<Engine>;
 
 /** By the word that a saved model's id starts with. */
-const LOADERS: Readonly<Record<string, () => Promise<Loader>>> = {
-  tfidf: async () => (await import("../engines/embedded/tfidf.js")).loadTfidf,
+const LOADERS: Readonly<Record<string, Loader>> = {
+  tfidf: loadTfidf,
+  embedding: loadEmbedding,
 };
 
 const UNLOCKED = failure("unsupported", "no_policy", "No engine meets this question's target, so none was asked.");
@@ -100,7 +102,7 @@ async function build(policy: Policy, engineFor: (stage: Stage) => Promise<Engine
 async function savedModel({ engine: name, model, model_file: file }: Stage): Promise<Engine> {
   const loader = own(LOADERS, model?.split("-")[0] ?? "");
   if (!loader || file === null) throw notGiven(name);
-  const engine = await (await loader())(file, { name });
+  const engine = await loader(file, { name });
   if (engine.info?.model === model) return engine;
   await engine.close?.();
   const problem = `it holds ${engine.info?.model}, and the lock was made for ${model}.`;

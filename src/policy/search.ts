@@ -53,7 +53,7 @@ export function searchQuestion(
   const evidence = scope.engines.map((engine) => {
     const one = evidenceOf(run, engine, question.id);
     const isBaseline = engine.provider === "majority" && !scope.named && scope.engines.length > 1;
-    return isBaseline ? { ...one, obstacle: "A baseline, left out so that it takes nothing from the others." } : one;
+    return isBaseline ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." } : one;
   });
   const searched = evidence.filter(({ obstacle }) => obstacle === null);
   const stackable = scope.cascades && hasOneLine(targets, question) ? searched.filter(isOneModel) : [];

@@ -13,7 +13,7 @@ export function calibrateText({ policies, choices }: Pick<Calibration, "policies
       const chosen = own.find(({ id }) => id === choice.policy);
       const sections = [
         `${paint.bold(printable(choice.question))}\n${indented(conclusion(chosen))}`,
-        summary(own),
+        chosen ? summary(own) : "",
         indented(own.flatMap(remarks)),
         linesTable(own),
         frontierTable(choice),
@@ -42,9 +42,10 @@ function probability(value: number | null): string {
 }
 
 function conclusion(policy: Policy | undefined): string[] {
-  if (!policy) return ["No engine meets the target, so a gate will accept nothing."];
+  if (!policy) return ["No engine meets the target: every policy is advisory, and a gate will accept nothing."];
   const { engine, guard, targets, coverage, fallback } = policy;
-  const terms = `at ${rate(policy.confidence_level)} confidence, if traffic resembles these ${policy.unit}s.`;
+  const unit = policy.unit === "group" ? ", each group counting once" : "";
+  const terms = `at ${rate(policy.confidence_level)} confidence, if traffic resembles these cases${unit}.`;
   const caveat = policy.status === "validated" ? ["Validated on a holdout, and not certified."] : [];
   if (guard) {
     return [
@@ -138,7 +139,7 @@ function frontierTable({ frontier, by }: Choice): string {
 }
 
 function offersTable(policies: Policies): string {
-  const offering = policies.filter(({ offers }) => offers.length > 0);
+  const offering = policies.filter(({ offers }) => offers.some(({ coverage }) => coverage > 0));
   if (offering.length === 0) return "";
   const head = ["max error", ...offering[0]!.offers.map(({ max_error }) => rate(max_error))];
   const rows = offering.map(({ engine, offers }) => [
