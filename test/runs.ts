@@ -5,16 +5,18 @@ import { Run } from "../src/run/run.js";
 export const DESK = { desk: { type: "choice", criteria: ["refund", "billing", "other"] } } as const;
 export const SPAM = { spam: { type: "noul" } } as const;
 
+const keyOf = (at, dataset) => `${dataset[0]}${String(at).padStart(9, "0")}`;
+
 /**
- * A run held in memory, quick enough to simulate with. A row is `{ truth, group?, key?, [engine]: answer }`, where an
+ * A run held in memory, quick enough to simulate with. A row is `{ truth, group?, [engine]: answer }`, where an
  * answer has the journal's keys, and a list of them stands for repeats. `engines` gives each one's `info` and `usd`.
  */
 export function runOf(rows, { questions = DESK, engines = { a: {} }, dataset = "data", policies = {} } = {}) {
   const [{ id, hash, type, outcomes, instructions, descriptions }] = prepareQuestions(questions);
-  const cases = rows.map(({ truth, group, key }, at) => ({
+  const cases = rows.map(({ truth, group }, at) => ({
     id: String(at),
-    key: key ?? `${at} ${dataset}`,
-    state_hash: key ?? `${at} ${dataset}`,
+    key: keyOf(at, dataset),
+    state_hash: keyOf(at, dataset),
     group,
     questions: [0],
     labels: truth === undefined ? {} : { [id]: { expected: truth, acceptable: [truth] } },

@@ -17,7 +17,10 @@ export interface Judgeable {
 export function policyFor(lock: Lock, question: string, { name, details }: Judgeable): Policy | undefined {
   const route = routeKey(routeOf(details));
   const fitting = lock.policies.filter((policy) => policy.question === question && routeKey(policy.route) === route);
-  return fitting.find(({ engine }) => engine === name) ?? (route ? fitting[0] : undefined);
+  if (!route) return fitting.find(({ engine }) => engine === name);
+  // A cascade that was benchmarked and one that was found may have the same route.
+  const chosen = lock.questions.find(({ id }) => id === question)?.chosen;
+  return fitting.find(({ id }) => id === chosen) ?? fitting.find(({ status }) => status !== "advisory") ?? fitting[0];
 }
 
 export type Judge = (question: string, answer: Judged, asked: Asked) => Verdict;
@@ -33,7 +36,7 @@ export function judgeWith(lock: Lock, engine: Judgeable): Judge {
     const stage = answer.engine ?? route?.stages[0] ?? engine.name;
     const own = policyFor(lock, question, { name: stage });
     const verdict = verdictOf(own, answer, asked);
-    return own && route && !passesAllAccepted(route, own) ? demoted(verdict, own) : verdict;
+    return own && route && !passesAllAccepted(route, own) ? demoted(verdict) : verdict;
   };
 }
 
@@ -45,7 +48,9 @@ function passesAllAccepted({ stages, below, grey_zone, rule }: Route, policy: Po
 
 /** The verdicts for the answers of a journal's decision, in their order. */
 export function judgeDecision(judge: Judge, { answers }: Pick<DecisionEvent, "answers">): Verdict[] {
-  const setHash = questionSetHash(answers.map(({ question, question_hash }) => ({ id: question, hash: question_hash })));
+  const setHash = questionSetHash(
+    answers.map(({ question, question_hash }) => ({ id: question, hash: question_hash })),
+  );
   return answers.map((answer) => judge(answer.question, answer, { questionHash: answer.question_hash, setHash }));
 }
 

@@ -53,7 +53,9 @@ describe("one engine", () => {
       times(150, said("refund", 0.9)).map((row, at) => ({ ...row, group: `g${at % 50}` })),
     ];
     const policies = padded.map((list) => policyFor(list));
-    expect(policies.map(({ status, stages }) => [status, stages[0].lines[0].cases])).toEqual(times(5, ["advisory", 50]));
+    expect(policies.map(({ status, stages }) => [status, stages[0].lines[0].cases])).toEqual(
+      times(5, ["advisory", 50]),
+    );
     expect(policies.map(({ unit }) => unit)).toEqual(["case", "case", "case", "case", "group"]);
   });
 

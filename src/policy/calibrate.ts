@@ -114,11 +114,10 @@ function checkOptions(run: Run, options: CalibrateRunOptions): void {
 /** Replaces the policies of the engines that were searched. Others stay, for as long as the question is the same. */
 function withSearch(lock: Lock, { question, policies, chosen, frontier, looks }: Search): Lock {
   const { id, hash, type, outcomes, instructions = null, descriptions } = question;
-  const refitted = new Set(policies.map(({ engine }) => engine));
+  const refitted = new Set(policies.filter(({ pooled }) => !pooled).map(({ engine }) => engine));
   const isReplaced = (policy: Policy): boolean =>
     policy.question_hash !== hash ||
-    refitted.has(policy.engine) ||
-    (policy.engine === policy.route?.stages.join(">") && policy.route.stages.every((stage) => refitted.has(stage)));
+    (policy.pooled ? policy.stages : [policy]).every(({ engine }) => refitted.has(engine));
   const sameCases = new Set(looks.overlapping.map(({ dataset_hash }) => dataset_hash));
   const kept = lock.policies
     .filter((policy) => policy.question === id && !isReplaced(policy))

@@ -84,6 +84,7 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
       engine: names.join(">"),
       unit: first.evidence.unit,
       route: { stages: names, below: [below], grey_zone: null, rule: null },
+      pooled: true,
       escalated: reached.length / sample.length,
       temperature: null,
       offers: [],

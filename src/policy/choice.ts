@@ -24,11 +24,11 @@ export function ranked(policies: readonly Policy[]): Policy[] {
 }
 
 /** The engines of the run, and each cascade that nothing ranked above it matches on coverage, cost and latency. */
-export function frontierOf(ranking: readonly Policy[], ofRun: ReadonlySet<Policy>): Candidate[] {
+export function frontierOf(ranking: readonly Policy[]): Candidate[] {
   const matches = (a: Policy, b: Policy): boolean =>
     a.coverage >= b.coverage && gap(a.usd_per_1k, b.usd_per_1k) <= 0 && gap(a.latency_ms, b.latency_ms) <= 0;
   return ranking
-    .filter((policy, place) => ofRun.has(policy) || !ranking.slice(0, place).some((other) => matches(other, policy)))
+    .filter((policy, place) => !policy.pooled || !ranking.slice(0, place).some((other) => matches(other, policy)))
     .map((policy, place) => ({
       engine: policy.engine,
       stages: policy.stages.map(({ engine }) => engine),

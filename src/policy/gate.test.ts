@@ -37,10 +37,16 @@ describe("a gate on one engine", () => {
   const lock = lockFor({}, {}, { fallback: "llm" });
 
   it("accepts at the threshold, and names the fallback below it", async () => {
-    const at = async (p) => (await gate(engine("a", sure(p)), lock).decide({ state: "", questions: DESK })).answers.desk;
+    const at = async (p) =>
+      (await gate(engine("a", sure(p)), lock).decide({ state: "", questions: DESK })).answers.desk;
     const common = { policy: lock.policies[0].id, threshold: 0.9 };
-    expect((await at(0.9)).verdict).toEqual({ band: "act", reason: "certified", fallback: null, ...common });
-    expect((await at(0.89)).verdict).toEqual({ band: "hand_over", reason: "below_threshold", fallback: "llm", ...common });
+    expect((await at(0.9)).verdict).toEqual({ band: "act", reason: "certified", fallback: "llm", ...common });
+    expect((await at(0.89)).verdict).toEqual({
+      band: "hand_over",
+      reason: "below_threshold",
+      fallback: "llm",
+      ...common,
+    });
   });
 
   const asking = (change) => ({ questions: { desk: { ...DESK.desk, ...change } } });
@@ -75,8 +81,15 @@ describe("a gate on one engine", () => {
     const policies = { spam: { guard: { max_false_positive_rate: 0.1, min_recall: 0.9 } } };
     const rows = ["true", "false"].flatMap((truth) => times(50, { truth, a: { value: truth, probability: 0.9 } }));
     const guard = calibrateRun(runOf(rows, { questions: SPAM, policies })).lock;
-    const bands = [{ noul: 0.1 }, { noul: 0.6 }, { noul: 0.9 }, DOWN].map((raw) => verdict(engine("a", raw), guard, { questions: SPAM }));
-    expect(await Promise.all(bands)).toEqual(["allow certified", "warn grey_zone", "quarantine certified", "warn failure"]);
+    const bands = [{ noul: 0.1 }, { noul: 0.6 }, { noul: 0.9 }, DOWN].map((raw) =>
+      verdict(engine("a", raw), guard, { questions: SPAM }),
+    );
+    expect(await Promise.all(bands)).toEqual([
+      "allow certified",
+      "warn grey_zone",
+      "quarantine certified",
+      "warn failure",
+    ]);
   });
 
   it("adds the probability after a kept temperature", async () => {
@@ -140,7 +153,8 @@ describe("a gate on a cascade", () => {
 
   it("certifies each stage of a benchmarked cascade on the cases that reached it", async () => {
     const cases = Array.from({ length: 400 }, (_, at) => ({ state: `${at}`, expected: "refund" }));
-    const stage = (name, raw) => defineEngine({ name, answer: ({ state }) => ({ model: name, answers: { desk: raw(+state) } }) });
+    const stage = (name, raw) =>
+      defineEngine({ name, answer: ({ state }) => ({ model: name, answers: { desk: raw(+state) } }) });
     const fast = stage("fast", (n) => sure(n < 380 ? 0.9 : 0.5));
     const both = cascade([fast, stage("slow", () => sure(1))], { name: "both" });
     const out = join(scratch(), "run");
@@ -171,7 +185,7 @@ describe("a lock file", () => {
     [(text) => `<<<<<<< ours\n${text}`, "merge conflict"],
     [() => '{"name":"app"}', "not a lock file"],
     [(text) => text.replace('"v": 1', '"v": 2'), "format version 2"],
-    [(text) => text.replace('"coverage": 1', '"coverage": "all"'), "at policies.0.coverage"],
+    [(text) => text.replace('"coverage": 1', '"coverage": "all"'), "at questions.0.frontier.0.coverage"],
     [(text) => text.replaceAll('"threshold": 0.9', '"threshold": 0.5'), "was edited"],
   ])("is refused after %s", async (edit, message) => {
     await expect(saved(edit)).rejects.toThrow(message);

@@ -89,6 +89,7 @@ const policy = z.object({
   guard: guard.nullable(),
   temperature: temperature.nullable(),
   route: route.nullable().describe("For a cascade, what decides which cases reach each stage."),
+  pooled: z.boolean().describe("A cascade that calibrate found: its target is on its stages together, not on each."),
   escalated: share.describe("The share of the cases that go past the first stage."),
   stages: z.array(stage),
   mix: z.array(z.object({ outcome: z.string(), accepted: amount })).describe("The accepted answers, commonest first."),

@@ -31,13 +31,14 @@ export function countLook(
   if (searched.length === 0) return { all: [...earlier], overlapping: [], level: targets.confidence_level };
   const keys = new Set<string>();
   for (const { labelled } of searched) for (const row of labelled) keys.add(row.case.key.slice(0, DIGITS));
+  const sorted = [...keys].sort();
   const look: Look = {
-    id: idOf(searched, targets, search.cascades),
+    id: idOf(searched, sorted, targets, search.cascades),
     dataset_hash: datasetHash,
     cases: keys.size,
     risk: tidy(riskOfLook(targets)),
     // Keys are hashes, so the lowest are a fair sample, and the same one in any order of the cases.
-    sample: [...keys].sort().slice(0, SAMPLED_CASES).join(" "),
+    sample: sorted.slice(0, SAMPLED_CASES).join(" "),
   };
   const all = earlier.some(({ id }) => id === look.id) ? [...earlier] : [...earlier, look];
   const overlapping = all.filter(
@@ -48,7 +49,7 @@ export function countLook(
 }
 
 /** Leaves out the settings that only pick among thresholds which all hold already. */
-function idOf(searched: readonly Evidence[], targets: Targets, cascades: boolean): string {
+function idOf(searched: readonly Evidence[], keys: readonly string[], targets: Targets, cascades: boolean): string {
   const { max_error, confirm_error, options, forbid, guard, min_margin, method = "certify" } = targets;
   const settings = [
     max_error,
@@ -61,7 +62,7 @@ function idOf(searched: readonly Evidence[], targets: Targets, cascades: boolean
     riskOfLook(targets),
     cascades,
   ];
-  const digest = createHash("sha256").update(JSON.stringify(settings));
+  const digest = createHash("sha256").update(JSON.stringify([settings, searched[0]!.sample[0]!.question.hash, keys]));
   const parts = searched.map(({ sample }) => {
     const signed = Float64Array.from(
       sample,

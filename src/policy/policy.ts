@@ -21,14 +21,14 @@ export interface Setting {
 /** What a fit does not say about its engine. */
 export type About = Pick<
   Policy,
-  "engine" | "unit" | "route" | "escalated" | "temperature" | "offers" | "usd_per_1k" | "latency_ms"
+  "engine" | "unit" | "route" | "pooled" | "escalated" | "temperature" | "offers" | "usd_per_1k" | "latency_ms"
 >;
 
 /** Turns a fit into a policy. Its figures come from the verdicts that a gate would give. `risk` is what the fit spent. */
 export function policyOf(fit: Fit, about: About, setting: Setting, risk: number): Policy {
   const { question, targets } = setting;
   const stages = [...fit.stages];
-  const { engine, unit, route, escalated, temperature, offers, usd_per_1k, latency_ms } = about;
+  const { engine, unit, route, pooled, escalated, temperature, offers, usd_per_1k, latency_ms } = about;
   const lines = stages[0]?.lines ?? [];
   const draft: Policy = {
     id: "",
@@ -54,6 +54,7 @@ export function policyOf(fit: Fit, about: About, setting: Setting, risk: number)
     guard: fit.guard ?? null,
     temperature,
     route,
+    pooled,
     escalated,
     stages,
     mix: [],

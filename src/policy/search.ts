@@ -53,7 +53,9 @@ export function searchQuestion(
   const evidence = scope.engines.map((engine) => {
     const one = evidenceOf(run, engine, question.id);
     const isBaseline = engine.provider === "majority" && !scope.named && scope.engines.length > 1;
-    return isBaseline ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." } : one;
+    return isBaseline
+      ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." }
+      : one;
   });
   const searched = evidence.filter(({ obstacle }) => obstacle === null);
   const stackable = scope.cascades && hasOneLine(targets, question) ? searched.filter(isOneModel) : [];
@@ -74,12 +76,12 @@ export function searchQuestion(
   const pairs = pairsOf(contenders);
   const found = pairs.flatMap((pair) => certifyCascades(pair, setting, half / pairs.length));
   const ranking = ranked([...singles.filter(({ status }) => status !== "advisory"), ...found]);
-  const best = ranking.find((policy) => found.includes(policy));
+  const best = ranking.find(({ pooled }) => pooled);
   return {
     question,
     policies: best ? [...singles, best] : singles,
     chosen: ranking[0],
-    frontier: frontierOf(ranking, new Set(singles)),
+    frontier: frontierOf(ranking),
     looks,
     priced: arePriced(ranking),
   };
@@ -118,6 +120,7 @@ function enginePolicy(evidence: Evidence, fit: Fit, setting: Setting, risk: numb
     engine: engine.name,
     unit,
     route: route && (structuredClone(route) as Policy["route"]),
+    pooled: false,
     escalated: later.length / Math.max(1, sample.length),
     temperature: fitted && targets.temperature ? temperatureOf(evidence) : null,
     offers: fitted && hasOneLine(targets, question) ? offersOf(evidence, targets, risk) : [],

@@ -32,8 +32,8 @@ export interface Verdict<B extends Band = Band> {
   readonly policy: string | null;
   /** The least probability to act on this answer; for a guard, the quarantine line. */
   readonly threshold: number | null;
-  /** Who takes it. Null when the application may go ahead. */
-  readonly fallback: string | null;
+  /** Who takes an answer that is not accepted. */
+  readonly fallback: string;
 }
 
 /** What a verdict reads of a result. A live answer and a journal's record of one both fit. */
@@ -85,13 +85,13 @@ export function verdictOf(policy: Policy | undefined, answer: Judged, asked: Ask
   if (typeof answer.probability !== "number") return refusal(policy, "no_probability");
   const verdict = policy.guard ? guardVerdict(policy, answer) : lineVerdict(policy, stage, answer);
   // A policy for one engine was fitted on all cases, and says nothing of the hard ones that a cascade passes to it.
-  return answer.escalated && policy.stages.length === 1 && !policy.route ? demoted(verdict, policy) : verdict;
+  return answer.escalated && policy.stages.length === 1 && !policy.route ? demoted(verdict) : verdict;
 }
 
 /** A verdict held below the bands that need no one to look. */
-export function demoted(verdict: Verdict, { fallback }: Policy): Verdict {
+export function demoted(verdict: Verdict): Verdict {
   if (!isAccepted(verdict)) return verdict;
-  return { ...verdict, band: verdict.band === "act" ? "confirm" : "warn", reason: "uncalibrated_stage", fallback };
+  return { ...verdict, band: verdict.band === "act" ? "confirm" : "warn", reason: "uncalibrated_stage" };
 }
 
 /** The line that judges this value. */
@@ -146,8 +146,8 @@ function guardVerdict(policy: Policy, answer: Judged): Verdict {
   return yes < warn ? acceptance(policy, "allow", quarantine) : refusal(policy, "grey_zone", quarantine);
 }
 
-function acceptance({ id, status }: Policy, band: Band, threshold: number): Verdict {
-  return { band, reason: status, policy: id, threshold, fallback: null };
+function acceptance({ id, status, fallback }: Policy, band: Band, threshold: number): Verdict {
+  return { band, reason: status, policy: id, threshold, fallback };
 }
 
 function refusal(policy: Policy | undefined, reason: Reason, threshold: number | null = null): Verdict {

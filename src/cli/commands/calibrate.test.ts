@@ -50,7 +50,10 @@ it("exits 0 with only advisory policies, unless it is strict", async () => {
 
 it("refuses a percentage, and will not overwrite a file that is not a lock", async () => {
   const { cwd, calibrate } = await benched();
-  expect(await calibrate("--max-error", "5")).toMatchObject({ code: 2, stderr: expect.stringContaining("0.05 for 5%") });
+  expect(await calibrate("--max-error", "5")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("0.05 for 5%"),
+  });
   expect((await calibrate("--out", "sureline.yaml")).code).toBe(2);
   expect(readFileSync(join(cwd, "sureline.yaml"), "utf8")).toContain("cases.jsonl");
 });

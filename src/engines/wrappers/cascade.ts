@@ -7,9 +7,7 @@ import {
   type DecisionRequest,
   decisionOf,
   type Engine,
-  type EngineInfo,
   failedDecision,
-  type TrainedOn,
   wrapEngine,
 } from "../../core/engine.js";
 import { usageError } from "../../core/errors.js";
@@ -17,7 +15,7 @@ import { hashOf } from "../../core/identity.js";
 import { own, put } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { prepareRequest } from "../../core/prepare.js";
-import { FREE, isFree } from "../../core/price.js";
+import { compositeOf } from "./composite.js";
 
 export interface Escalation<Key, Outcome> {
   readonly stages: number;
@@ -111,16 +109,8 @@ export function cascade(engines: readonly Engine[], options: CascadeOptions = {}
     return answer.probability === null || answer.probability < (route.below?.[stage] ?? DEFAULT_BELOW);
   }
 
-  const shell = {
-    name: options.name ?? route.stages.join(">"),
-    info: infoOf(engines, route),
-    trainedOn: trainedOnAny(engines),
-    preview: engines[0]!.preview?.bind(engines[0]),
-    async ready() {
-      for (const engine of engines) await engine.ready?.();
-    },
-    close: async () => void (await Promise.all(engines.map((engine) => engine.close?.()))),
-  } as Engine;
+  const name = options.name ?? route.stages.join(">");
+  const shell = compositeOf(name, engines, route, { provider: "cascade", details: { cascade: route } });
 
   return wrapEngine<Cascaded, unknown>(shell, async (request, decideOptions) => {
     const calls: Call[] = [];
@@ -198,28 +188,4 @@ function routeFrom(engines: readonly Engine[], options: CascadeOptions): Route {
     throw usageError(place, "the grey zone cannot be used.", "Give two probabilities, lower first: [0.2, 0.8].");
   }
   return { stages, below, grey_zone: greyZone ? [...greyZone] : null, rule: unsure ? hashOf(String(unsure)) : null };
-}
-
-function infoOf(engines: readonly Engine[], route: Route): EngineInfo {
-  const infos = engines.map(({ info = {} }) => info);
-  const identities = infos.map((info) => [info.provider, info.model, info.endpoint, info.checkpoint, info.version]);
-  return {
-    provider: "cascade",
-    price: infos.every(({ price }) => isFree(price)) ? FREE : undefined,
-    remote: infos.some(({ remote }) => remote) || (infos.every(({ remote }) => remote === false) ? false : undefined),
-    joint: infos.some(({ joint }) => joint),
-    echoesAlias: infos.some(({ echoesAlias }) => echoesAlias),
-    outOfFold: infos.some(({ outOfFold }) => outOfFold),
-    version: hashOf([route, identities]),
-    details: { cascade: route },
-  };
-}
-
-function trainedOnAny(engines: readonly Engine[]): TrainedOn | undefined {
-  const all = engines.flatMap(({ trainedOn }) => trainedOn ?? []);
-  if (all.length <= 1) return all[0];
-  return {
-    states: new Set(all.flatMap(({ states }) => [...states])),
-    groups: new Set(all.flatMap(({ groups }) => [...groups])),
-  };
 }

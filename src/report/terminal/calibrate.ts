@@ -101,7 +101,7 @@ function remarks({ engine, reason, grey_zone: zone, temperature, guard }: Policy
 }
 
 function linesTable(policies: Policies): string {
-  const rows = policies.flatMap(({ engine, status, stages }) => {
+  const rows = policies.flatMap(({ engine, status, stages, pooled }) => {
     const lines = stages.flatMap((stage) => stage.lines.map((line) => ({ stage: stage.engine, line })));
     const isPlain = lines.length === 1 && lines[0]!.line.confirm_threshold === null;
     if (status === "advisory" || isPlain) return [];
@@ -112,7 +112,7 @@ function linesTable(policies: Policies): string {
       return [
         engine,
         answer.filter(Boolean).join(": "),
-        rate(line.max_error),
+        `${rate(line.max_error)}${pooled ? " together" : ""}`,
         probability(line.threshold),
         probability(line.confirm_threshold),
         line.threshold === null ? lack : wrongOf(line),
