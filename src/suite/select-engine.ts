@@ -15,8 +15,9 @@ export interface SelectOptions {
   readonly engine?: string;
   /** A suite file, or DecisionMetrics' providers.toml. By default ./sureline.yaml, if there is one. */
   readonly config?: string;
-  /** Replaces the engine's own. */
+  /** These two replace the engine's own. */
   readonly model?: string;
+  readonly endpoint?: string;
   /** The most requests a second. */
   readonly rate?: number;
   readonly onWarning?: (warning: string) => void;
@@ -37,7 +38,7 @@ export async function selectEngine(options: SelectOptions = {}): Promise<Engine>
 }
 
 /** Finds the settings that `selectEngine` would use, and builds nothing. */
-export async function findEngine({ engine, config, model, onWarning }: SelectOptions): Promise<Selection> {
+export async function findEngine({ engine, config, model, endpoint, onWarning }: SelectOptions): Promise<Selection> {
   const path = config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
   const settings = await settingsIn(path, onWarning);
   const name = engine ?? onlyEngine(settings, path);
@@ -46,7 +47,11 @@ export async function findEngine({ engine, config, model, onWarning }: SelectOpt
       ? await loadSuite(path!)
       : { ...settings, questions: {}, cases: [], assumptions: [], warnings: [] };
   const declared = suite.engines.get(name) ?? { provider: name };
-  return { name, suite, settings: model === undefined ? declared : { ...declared, model } };
+  return {
+    name,
+    suite,
+    settings: { ...declared, ...(model !== undefined && { model }), ...(endpoint !== undefined && { endpoint }) },
+  };
 }
 
 export async function openSelection(

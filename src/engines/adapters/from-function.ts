@@ -1,5 +1,5 @@
 import { type Failure, failure } from "../../core/answer.js";
-import { defineEngine } from "../../core/define-engine.js";
+import { type Ask, defineEngine, type Reply } from "../../core/define-engine.js";
 import type { DecideOptions, Engine } from "../../core/engine.js";
 import { hashOf } from "../../core/identity.js";
 import { isRecord, orderedObject, own } from "../../core/json.js";
@@ -42,22 +42,38 @@ export function fromFunction(
   options: FunctionOptions = {},
 ): Engine {
   const { name = answer.name || "function", model, version = hashOf(String(answer)) } = options;
-  const price = options.free ? FREE : undefined;
-  const plain = perQuestionSet((questions) => orderedObject(questions.map((one) => [one.id, plainQuestion(one)])));
   return defineEngine({
     name,
-    info: { provider: "function", model, version, price },
-    answer({ state, images, questions }, decideOptions) {
-      if (images?.length && !options.images) return { sent: false, failure: imageFault(images, undefined, name) };
-      const replyOf = (given: GivenAnswers) => ({
-        model: model ?? null,
-        answers: readAnswers(questions, ({ id }) => {
-          const one = isRecord(given) ? own(given, id) : questions.length === 1 ? given : undefined;
-          return one === undefined || one === null ? ABSTAINED : typeof one === "object" ? one : { value: one };
-        }),
-      });
-      const given = answer({ state, images, questions: plain(questions) }, decideOptions);
+    info: { provider: "function", model, version, price: options.free ? FREE : undefined },
+    answer(ask, decideOptions) {
+      if (ask.images?.length && !options.images)
+        return { sent: false, failure: imageFault(ask.images, undefined, name) };
+      const replyOf = (given: GivenAnswers): Reply => ({ model, answers: readGiven(ask, given) });
+      const given = answer(functionRequest(ask), decideOptions);
       return given instanceof Promise ? given.then(replyOf) : replyOf(given);
     },
+  });
+}
+
+const plainQuestions = perQuestionSet((questions) =>
+  orderedObject(questions.map((one) => [one.id, plainQuestion(one)])),
+);
+
+export function functionRequest({ state, images, questions }: Ask): FunctionRequest {
+  return { state, images, questions: plainQuestions(questions) };
+}
+
+const BARE = failure(
+  "invalid",
+  "missing_answer",
+  "The function gave one value for several questions. Return them by name.",
+);
+
+export function readGiven({ questions }: Ask, given: GivenAnswers): Reply["answers"] {
+  return readAnswers(questions, ({ id }) => {
+    const one = isRecord(given) ? own(given, id) : given;
+    if (one === undefined || one === null) return ABSTAINED;
+    if (one === given && questions.length > 1) return BARE;
+    return typeof one === "object" ? one : { value: one };
   });
 }
