@@ -1,12 +1,14 @@
 import { Command } from "commander";
 import { VERSION } from "../core/version.js";
 import { abCommand } from "./commands/ab.js";
+import { askCommand } from "./commands/ask.js";
 import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
 import { contractCommand } from "./commands/contract.js";
 import { demoCommand } from "./commands/demo.js";
 import { exportCommand } from "./commands/export.js";
 import { initCommand } from "./commands/init.js";
+import { providersCommand } from "./commands/providers.js";
 import { replayCommand } from "./commands/replay.js";
 import { reportCommand } from "./commands/report.js";
 import { summaryCommand } from "./commands/summary.js";
@@ -14,7 +16,7 @@ import { upgradeCommand } from "./commands/upgrade.js";
 
 // A command's file loads its library only when it runs, which keeps --help and --version quick.
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
-  "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand, abCommand],
+  "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand, abCommand, askCommand, providersCommand],
   "When may I act on its answer?": [calibrateCommand],
   "Is the upgrade safe?": [contractCommand, upgradeCommand],
   "What happened in production?": [summaryCommand, replayCommand, exportCommand, demoCommand],
