@@ -48,10 +48,7 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
   const { targets } = setting;
   const [early, late] = answeredByBoth(first.evidence.labelled, second.evidence.labelled);
   const names = [first, second].map(({ evidence }) => evidence.engine.name);
-  // In the cascade's own record, each answer names its stage.
-  const staged = (rows: Rows, engine: string): Rows =>
-    rows.map((row) => ({ ...row, answer: { ...row.answer, engine } }));
-  const [asFirst, asSecond] = [staged(early, names[0]!), staged(late, names[1]!)];
+  const [asFirst, asSecond] = [asStage(early, names[0]!), asStage(late, names[1]!)];
   const acceptable = (row: Observation): boolean => isAcceptable(row, targets);
   const target = { option: null, max_error: targets.max_error };
   const firstExpense = expenseOf(early);
@@ -93,6 +90,37 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
     };
     const policy = policyOf({ stages, sample }, about, setting, risk);
     return policy.status === "advisory" ? [] : [policy];
+  });
+}
+
+/** Rows as a cascade's record would hold them, each naming its stage. One compact shape makes the many passes quick. */
+function asStage(rows: Rows, engine: string): Rows {
+  return rows.map((row) => {
+    const { question, question_hash, type, status, value, probability, probabilities, model, checkpoint } = row.answer;
+    const answer = {
+      question,
+      question_hash,
+      type,
+      status,
+      value,
+      probability,
+      probabilities,
+      model,
+      checkpoint,
+      engine,
+    };
+    const { repeat, label, correct, latencyMs, costUsd, unpricedAttempts } = row;
+    return {
+      case: row.case,
+      repeat,
+      question: row.question,
+      answer,
+      label,
+      correct,
+      latencyMs,
+      costUsd,
+      unpricedAttempts,
+    };
   });
 }
 

@@ -3,7 +3,7 @@ import { decisionOf, type Engine, failedDecision, wrapEngine } from "../core/eng
 import { SurelineError, usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
-import { quoted } from "../core/nearest.js";
+import { quoted, suggest } from "../core/nearest.js";
 import { type PreparedQuestion, plainQuestion, prepareRequest, sealQuestions } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { loadEmbedding, loadTfidf } from "../engines/embedded/index.js";
@@ -14,6 +14,8 @@ import { DEFAULT_LOCK, type Lock, type Policy, readLock, routeKey, type Stage } 
 export interface LoadGateOptions {
   /** Engines under the names that they had in the run. Models that `bench` trained and saved need not be given. */
   readonly engines?: readonly Engine[];
+  /** The name of an engine or cascade in the lock, to use in place of the one chosen. */
+  readonly use?: string;
 }
 
 /** A gate, with the questions exactly as they were calibrated. */
@@ -35,12 +37,7 @@ export async function loadGate(
   options: LoadGateOptions = {},
 ): Promise<LoadedGate> {
   const lock = typeof source === "string" ? await readLock(source) : source;
-  const winners = lock.policies.filter(({ id }) => lock.questions.some(({ chosen }) => chosen === id));
-  if (winners.length === 0) {
-    const reasons = new Set(lock.policies.map(({ reason }) => reason));
-    const place = typeof source === "string" ? source : "lock";
-    throw usageError(place, "every policy in it is advisory.", [...reasons][0] ?? "Run `sureline calibrate`.");
-  }
+  const winners = policiesToUse(lock, options.use, typeof source === "string" ? source : "lock");
   const engines = new Map((options.engines ?? []).map((engine) => [engine.name, engine]));
   const loaded: Engine[] = [];
   async function engineFor(stage: Stage): Promise<Engine> {
@@ -81,6 +78,23 @@ export async function loadGate(
     );
   });
   return { ...routed, questions: lockedQuestions(lock) } as LoadedGate;
+}
+
+function policiesToUse({ policies, questions }: Lock, use: string | undefined, place: string): Policy[] {
+  const named = policies.filter(({ engine }) => use === undefined || engine === use);
+  if (use !== undefined && named.length === 0) {
+    const names = [...new Set(policies.map(({ engine }) => engine))];
+    throw usageError(place, `it has no policy for ${quoted(use)}.`, suggest(use, names));
+  }
+  const wanted = named.filter(({ id, status }) =>
+    use === undefined ? questions.some(({ chosen }) => chosen === id) : status !== "advisory",
+  );
+  if (wanted.length > 0) return wanted;
+  const [first] = named;
+  const remedy = first?.reason
+    ? `${first.engine} on ${quoted(first.question)}: ${first.reason}`
+    : "Run `sureline calibrate`.";
+  throw usageError(place, "it has no policy that a gate will apply.", remedy);
 }
 
 async function build(policy: Policy, engineFor: (stage: Stage) => Promise<Engine>): Promise<Engine> {

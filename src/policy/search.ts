@@ -95,12 +95,12 @@ function isOneModel({ engine, stages }: Evidence): boolean {
   return stages.length === 1 && stages[0]!.engine === engine.name;
 }
 
-function wornOut({ level, overlapping }: Looks): string | null {
+export function wornOut({ level, overlapping }: Looks): string | null {
   if (level > WORTHLESS_LEVEL) return null;
   return `After ${overlapping.length} looks at these cases, only ${percent(level)} confidence is left. Label fresh ones.`;
 }
 
-function blocked({ stages, sample }: Evidence, reason: string): Fit {
+export function blocked({ stages, sample }: Evidence, reason: string): Fit {
   return { stages, sample, shortfall: { reason, labelsNeeded: null } };
 }
 

@@ -65,25 +65,27 @@ export function isAccepted({ band }: { readonly band: string }): boolean {
   return band === "act" || band === "allow" || band === "quarantine";
 }
 
+/** Why this policy cannot vouch for this answer, whatever its probability; undefined when it can. */
+export function objectionTo(policy: Policy, answer: Judged, asked: Asked): Reason | undefined {
+  if (hasFailed(answer)) return "failure";
+  if (policy.status === "advisory") return "advisory";
+  if (asked.questionHash !== policy.question_hash) return "question_changed";
+  if (answer.forced) return "forced";
+  const stage = stageOf(policy, answer);
+  if (!stage) return "uncalibrated_stage";
+  if (stage.question_set_hash !== null && stage.question_set_hash !== asked.setHash) return "question_changed";
+  if ((answer.model ?? null) !== stage.model) return "model_changed";
+  if (stage.checkpoint !== null && answer.checkpoint !== stage.checkpoint) return "model_changed";
+  if (answer.unsure) return "unsure";
+  return typeof answer.probability === "number" ? undefined : "no_probability";
+}
+
 /** The one rule from a policy and an answer to a band. Whatever it cannot vouch for is handed over. */
 export function verdictOf(policy: Policy | undefined, answer: Judged, asked: Asked): Verdict {
   if (!policy) return refusal(policy, hasFailed(answer) ? "failure" : "no_policy");
-  if (hasFailed(answer)) return refusal(policy, "failure");
-  if (policy.status === "advisory") return refusal(policy, "advisory");
-  if (asked.questionHash !== policy.question_hash) return refusal(policy, "question_changed");
-  if (answer.forced) return refusal(policy, "forced");
-
-  const stage = stageOf(policy, answer);
-  if (!stage) return refusal(policy, "uncalibrated_stage");
-  if (stage.question_set_hash !== null && stage.question_set_hash !== asked.setHash) {
-    return refusal(policy, "question_changed");
-  }
-  if ((answer.model ?? null) !== stage.model || (stage.checkpoint !== null && answer.checkpoint !== stage.checkpoint)) {
-    return refusal(policy, "model_changed");
-  }
-  if (answer.unsure) return refusal(policy, "unsure");
-  if (typeof answer.probability !== "number") return refusal(policy, "no_probability");
-  const verdict = policy.guard ? guardVerdict(policy, answer) : lineVerdict(policy, stage, answer);
+  const objection = objectionTo(policy, answer, asked);
+  if (objection) return refusal(policy, objection);
+  const verdict = policy.guard ? guardVerdict(policy, answer) : lineVerdict(policy, stageOf(policy, answer)!, answer);
   // A policy for one engine was fitted on all cases, and says nothing of the hard ones that a cascade passes to it.
   return answer.escalated && policy.stages.length === 1 && !policy.route ? demoted(verdict) : verdict;
 }

@@ -25,6 +25,24 @@ export const policySettingsSchema = z.strictObject({
     })
     .optional()
     .describe("Makes a noul a guard, whose bands are allow, warn and quarantine."),
+  ranking: z
+    .strictObject({
+      min_gain: z.number().min(0).lt(1).optional().describe("The rise in NDCG that is enough. 0.1 by default."),
+      min_relative_gain: z
+        .number()
+        .min(0)
+        .max(100)
+        .optional()
+        .describe("Or this share of the original NDCG. 0.1 by default."),
+      max_precision_loss: z
+        .number()
+        .min(0)
+        .lt(1)
+        .optional()
+        .describe("The fall in precision that can be borne. 0 by default."),
+    })
+    .optional()
+    .describe("What a ranking must gain over the original order."),
   temperature: z.boolean().optional().describe("Fit a temperature, and keep it if held-out log loss improves."),
   review_cost: z.number().nonnegative().optional().describe("The price in US dollars of a case left to a person."),
   fallback: z.string().min(1).max(100).optional().describe("Who takes what is not accepted. `human` by default."),
