@@ -25,6 +25,8 @@ export interface BuildContext {
   readonly modelFolder?: string;
   /** The engine will be asked about new states, and not scored on the suite's cases. */
   readonly live?: boolean;
+  /** Stops a fit. */
+  readonly signal?: AbortSignal;
   readonly assumptions: Set<string>;
   readonly warnings: Set<string>;
   /** Another engine of the suite, for one that is made of others. */

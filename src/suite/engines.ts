@@ -7,7 +7,7 @@ import type { Suite } from "./load.js";
 
 const DEFAULT_ENGINES = ["tfidf", "lexical", "majority"];
 
-export type OpenOptions = Pick<BuildContext, "seed" | "rate" | "modelFolder" | "live">;
+export type OpenOptions = Pick<BuildContext, "seed" | "rate" | "modelFolder" | "live" | "signal">;
 
 export interface OpenEngines {
   readonly engines: readonly Engine[];
