@@ -1,8 +1,8 @@
 import { quoted } from "../core/nearest.js";
 import { setHashes } from "../policy/apply.js";
 import type { Candidate, Lock, Policy } from "../policy/lock.js";
-import { type Verdict, verdictOf } from "../policy/verdict.js";
-import { isAnswered } from "../run/metrics.js";
+import { isAccepted, type Verdict, verdictOf } from "../policy/verdict.js";
+import { isAnswered, isLabelled } from "../run/metrics.js";
 import type { Observation } from "../run/observation.js";
 import type { Run } from "../run/run.js";
 import { listed } from "./words.js";
@@ -47,12 +47,22 @@ function misfit(policy: Policy, run: Run): string | undefined {
   if (policy.status === "advisory") return undefined;
   for (const engine of engines) {
     const rows = run.observations(engine, policy.question).filter((row) => row.question.hash === policy.question_hash);
-    const reasons = new Set(verdictsOf(policy, run, engine, rows).map(({ reason }) => reason));
+    const verdicts = verdictsOf(policy, run, engine, rows);
+    const reasons = new Set(verdicts.map(({ reason }) => reason));
     if (reasons.has("question_changed")) return reworded;
     if (reasons.has("model_changed") || run.engine(engine).out_of_fold) return "they were fitted on another model";
+    if (engine === policy.engine && isDisproved(policy, rows, verdicts)) return "they were fitted on other answers";
     if (!rows.some(isAnswered)) return "this run has no answers to check them against";
   }
   return undefined;
+}
+
+/** Where nothing names the model, a tally that these same cases do not give is the only sign of another one. */
+function isDisproved(policy: Policy, rows: readonly Observation[], verdicts: readonly Verdict[]): boolean {
+  const unnamed = policy.stages.some(({ binding }) => binding === "none");
+  if (!unnamed || policy.guard || rows.filter(isLabelled).length !== policy.cases) return false;
+  const accepted = rows.filter((row, at) => isLabelled(row) && isAccepted(verdicts[at]!));
+  return accepted.length !== policy.accepted || accepted.filter(({ correct }) => !correct).length !== policy.errors;
 }
 
 /** What a policy makes of one engine's answers. */

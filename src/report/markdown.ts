@@ -10,7 +10,7 @@ export function markdownText(text: string): string {
     printable(text)
       .trim()
       .replace(MARKUP, "\\$&")
-      .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, "\\$&")
+      .replace(/^[-+=](?!\d)|(?<=^\d+)[.)](?= |$)/, "\\$&")
       // GitHub looks for mentions and issue numbers after it has removed escapes.
       .replace(/@|#(?=\d)/g, `$&${WORD_JOINER}`)
   );

@@ -1,5 +1,6 @@
 import { usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
+import { textOf as wordsOf } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import type { Lock } from "../policy/lock.js";
 import type { Observation } from "../run/observation.js";
@@ -9,6 +10,7 @@ import type { Run } from "../run/run.js";
 import type { Cell } from "./blocks.js";
 import { type Locked, lockedFor } from "./locked.js";
 import { type Series, seriesAt } from "./theme.js";
+import { clipped } from "./words.js";
 
 /** All that a report is about. */
 export interface Subject {
@@ -88,10 +90,12 @@ export function engineCell({ engine, series }: Pick<Entry, "engine" | "series">,
   return { text: engine, series, detail };
 }
 
-/** An outcome as a reader knows it. */
-export function outcomeName({ type }: RunQuestion, outcome: string): string {
+/** An outcome as a reader knows it. A level goes by its description, since their own scale may not count from 0. */
+export function outcomeName({ type, descriptions }: RunQuestion, outcome: string): string {
   if (type === "noul") return outcome === "true" ? "yes" : "no";
-  return type === "score" ? `level ${outcome}` : outcome;
+  if (type === "choice") return outcome;
+  const [description = ""] = wordsOf(descriptions?.[Number(outcome)]).trim().split("\n");
+  return clipped(description, 60) || `level ${outcome} (from 0)`;
 }
 
 /** Each engine's entries for all the questions, in the order of the first question's ranking. */

@@ -22,7 +22,7 @@ export function shortName(name: string, longest = 22): string {
 /** With enough decimals that a probability short of 1 does not read as 1. */
 export function probabilityText(probability: number): string {
   const nines = probability < 1 ? Math.ceil(-Math.log10(1 - probability)) : 0;
-  return probability.toFixed(Math.min(12, Math.max(3, nines + 1)));
+  return probability.toFixed(Math.min(12, Math.max(4, nines + 1))).replace(/(\.\d\d\d*?)0+$/, "$1");
 }
 
 /** "5%" and "2.5%": a target or a tick, which needs no trailing zeros. */

@@ -20,7 +20,7 @@ export function drawCoverage(curves: readonly Curve[], target: number | undefine
   const roomy = width > WIDTHS.narrow;
   const name = ({ engine }: Curve): string => shortName(engine, roomy ? 22 : 9);
   const right = 24 + Math.max(...curves.map((curve) => textWidth(name(curve))));
-  const frame = frameOf(width, Math.max(roomy ? 340 : 300, 90 + 22 * curves.length), { right });
+  const frame = frameOf(width, Math.max(roomy ? 340 : 300, 120 + 28 * curves.length), { right });
   const worst = Math.max(target ?? 0, ...curves.flatMap(({ stops }) => stops.map(({ error }) => error)));
   const top = ERROR_TICKS.find((tick) => tick > worst) ?? 1;
   const x: Axis = {

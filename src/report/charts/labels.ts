@@ -32,6 +32,10 @@ function overlap(a: Box, b: Box): number {
   return Math.max(0, across) * Math.max(0, Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top));
 }
 
+function distance({ left, right, top, bottom }: Box, { x, y, radius }: Labelled): number {
+  return Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom)) - radius;
+}
+
 const DIRECTIONS = [
   [1, 0],
   [-1, 0],
@@ -60,7 +64,9 @@ export function placeLabels(marks: readonly Labelled[], frame: Box, obstacles: r
         const top = y + down * reach + ((down - 1) * height) / 2;
         const box = { left, right: left + width, top, bottom: top + height };
         const outside = width * height - overlap(box, frame);
-        const cost = gap + taken.reduce((sum, other) => sum + overlap(box, other), 3 * outside) * 2;
+        // A label that sits nearer another mark is read as that mark's.
+        const strays = marks.filter((other) => distance(box, other) < gap + 4).length - 1;
+        const cost = gap + 25 * strays + taken.reduce((sum, other) => sum + overlap(box, other), 3 * outside) * 2;
         if (!best || cost < best.cost - 1e-6) best = { box, cost };
       }
     }

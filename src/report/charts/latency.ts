@@ -54,6 +54,7 @@ export function drawLatencies(timings: readonly Timings[], width: number): Drawi
       rows.flatMap(({ used }) => used),
       { x: "ms", y1: "base", y2: "top", z: "row", fill: "fill", fillOpacity: 0.7, curve: "step-after" },
     ),
+    Plot.ruleY(rows, { y: "base", stroke: colour("rule") }),
     Plot.ruleY(rows, { y: "base", x1: "low", x2: "high", stroke: "fill" }),
     Plot.dot(rows, {
       x: ({ p50 }) => clamped(p50),

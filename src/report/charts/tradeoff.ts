@@ -32,7 +32,7 @@ export function drawTradeoff(entries: readonly Entry[], width: number): Drawing 
     "p95 latency (log scale)",
     bubbles.map(({ ms }) => ms),
     width,
-    0.15,
+    0.2,
   );
   const y = shareAxis(
     "Accuracy",

@@ -9,7 +9,7 @@ import { comparisonOf, conclude, doubtsAbout, runWarnings } from "../sections/co
 import { failuresSection } from "../sections/failures.js";
 import { enginesTable, runFacts } from "../sections/provenance.js";
 import { byline, MOST_QUESTIONS } from "../sections/summary.js";
-import { policyBlocks, promiseOf, thresholdsOf } from "../sections/thresholds.js";
+import { policyBlocks, policyName, promiseOf, thresholdsOf } from "../sections/thresholds.js";
 import { type Entry, outcomeName, type QuestionSubject, type Subject } from "../subject.js";
 import { listed } from "../words.js";
 
@@ -83,7 +83,7 @@ function choiceFor(question: QuestionSubject): Choice | undefined {
   if (chosen) {
     const named = [chosen.engine, ...chosen.stages.map(({ engine }) => engine)];
     const entries = question.entries.filter(({ engine }) => named.includes(engine));
-    return { entries, words: `${chosen.engine}, which calibration chose among those that meet the error target.` };
+    return { entries, words: `${policyName(chosen)}, which calibration chose among those that meet the error target.` };
   }
   const { leaders } = conclude(question);
   if (leaders.length === 0 || leaders.some(({ isBaseline }) => isBaseline)) return undefined;

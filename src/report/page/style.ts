@@ -1,5 +1,7 @@
 import { ALL_SERIES, colour, colourVariables, FONTS } from "../theme.js";
 
+const THUMB = "appearance: none; width: 18px; height: 18px; border: 0; border-radius: 50%; background: var(--series)";
+
 export const STYLE = `
 :root { color-scheme: light; ${colourVariables("light")} }
 @media screen and (prefers-color-scheme: dark) { :root { color-scheme: dark; ${colourVariables("dark")} } }
@@ -46,6 +48,7 @@ tr:last-child > td { border-bottom: 0 }
 th { border-bottom-color: var(--muted); color: var(--muted); font-size: .8rem; font-weight: 600; vertical-align: bottom; white-space: normal }
 tr > :first-child { padding-left: 0 }
 tr > :last-child { padding-right: 0 }
+th small { white-space: nowrap }
 .words { max-width: 26rem; text-align: left; white-space: normal }
 small { display: block; color: var(--muted); font-size: .78rem; font-weight: 400 }
 .name { display: inline-block; position: relative; max-width: 15rem; padding-left: 17px; color: var(--ink); font-weight: 600 }
@@ -58,15 +61,18 @@ small { display: block; color: var(--muted); font-size: .78rem; font-weight: 400
 figure { min-width: 0; margin: 16px 0 8px }
 figure svg { display: block; width: 100%; height: auto; font-family: inherit }
 figure .narrow { display: none }
-figcaption { font-size: .9rem }
+figcaption { margin-bottom: 10px; font-size: .9rem }
+figcaption .name { display: block; max-width: none; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
 .multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); gap: 0 30px }
 
-.slider { display: grid; grid-template-columns: 9.5rem minmax(8rem, 1fr) 4.5rem 4.5rem 8.2rem 5rem 6.2rem; gap: 2px 12px; align-items: center;
+.slider { display: grid; grid-template-columns: 10.5rem minmax(7rem, 1fr) 4.5rem 4.5rem 9rem 5rem 6.2rem; gap: 2px 12px; align-items: center;
   padding: 8px 0; border-top: 1px solid var(--rule); font-size: .9rem; font-variant-numeric: tabular-nums; line-height: 1.35 }
-.slider .inline { display: inline }
+.slider .inline { display: inline; white-space: nowrap }
 .slider > * { min-width: 0 }
 .slider .name { max-width: 100% }
-.slider input { width: 100%; height: 28px; margin: 0; accent-color: var(--series) }
+.slider input { width: 100%; height: 28px; margin: 0; appearance: none; cursor: pointer;
+  background: linear-gradient(var(--rule), var(--rule)) center / 100% 4px no-repeat }
+${["::-webkit-slider-thumb", "::-moz-range-thumb"].map((thumb) => `.slider input${thumb} { ${THUMB} }`).join("\n")}
 .slider .status { color: var(--caution); font-size: .8rem; font-weight: 600; text-align: right }
 .slider.certified .status { color: var(--accent) }
 
@@ -84,6 +90,8 @@ figcaption { font-size: .9rem }
   .ranged svg, figure .wide { display: none }
   figure .narrow { display: block }
   th, td { padding-inline: 7px }
+  tr > :first-child { position: sticky; left: 0; max-width: 42vw; background: var(--paper) }
+  td.words + .words { min-width: 7.5rem }
   /* A shadow at the edge shows that a table scrolls on. */
   .table { background: linear-gradient(to left, var(--paper) 14px, transparent) right / 40px 100% no-repeat local,
     linear-gradient(to left, var(--rule), transparent) right / 14px 100% no-repeat }

@@ -36,7 +36,7 @@ export function comparisonBlocks(question: QuestionSubject, { results }: Subject
   ];
 }
 
-export const COMPARISON_KEY = `Accuracy is over all labelled cases asked, so a failure counts as wrong. ECE, Brier and log loss judge the probabilities, and lower is better. Latency and cost are those of the whole request; hardware is not counted. ${UNKNOWN} means unknown.`;
+export const COMPARISON_KEY = `Accuracy is over all labelled cases asked, so a failure counts as wrong. ECE, Brier and log loss judge the probabilities, and lower is better. Latency and cost are those of the whole request; hardware is not counted. A dash means unknown.`;
 
 export function rateCell(value: number | null | undefined, interval: Interval | null | undefined): Cell {
   return { text: percent(value), detail: interval ? `${points(interval[0])}–${points(interval[1])}` : undefined };

@@ -23,7 +23,7 @@ export function conclusionBlocks(question: QuestionSubject): Block[] {
 export function conclude(question: QuestionSubject): Conclusion {
   const [best, second] = question.ranked;
   if (!best) return { ...withoutRanking(question), leaders: [] };
-  const score = `${best.engine} is right on ${percent(best.result.accuracy)} of ${count(best.result.labelled, "labelled case")}`;
+  const score = `${best.engine} is right on ${percent(best.result.accuracy)} of ${count(best.result.labelled, "labelled case")}${best.result.out_of_fold ? " (scored out of fold)" : ""}`;
   if (!second) {
     const [low, high] = best.result.accuracy_interval!;
     const only = question.entries.length > 1 ? "No other engine could be ranked" : "It is the only engine in this run";
@@ -114,7 +114,9 @@ function priceSentence(entry: Entry, rival?: Entry): string[] {
   const price =
     cost === null
       ? "Its cost is unknown"
-      : `It costs ${dollars(cost)} per 1,000 cases${against(rival?.result.usd_per_1k, dollars)}`;
+      : cost === 0 && !rival?.result.usd_per_1k
+        ? "Its calls cost nothing"
+        : `It costs ${dollars(cost)} per 1,000 cases${against(rival?.result.usd_per_1k, dollars)}`;
   if (latency_ms.p95 === null) return [cost === null ? "Its cost and latency are unknown." : `${price}.`];
   const speed = `95% of its answers come within ${milliseconds(latency_ms.p95)}`;
   return [`${price}, and ${speed}${against(rival?.result.latency_ms.p95, milliseconds)}.`];
@@ -135,6 +137,11 @@ function tieBreakers(leaders: readonly Entry[]): string[] {
       ? `Each costs ${dollars(cheapest[1])} per 1,000 cases`
       : `The lowest cost is that of ${names(cheapest[0])}, at ${dollars(cheapest[1])} per 1,000 cases`;
   const quickest = fastest?.[0].length === 1 && fastest[0][0]!.engine;
+  if (cheapest?.[0].length === 1 && cheapest[0][0]!.engine === quickest) {
+    return [
+      `${quickest} is both the cheapest, at ${dollars(cheapest[1])} per 1,000 cases, and the fastest, with a p95 of ${milliseconds(fastest![1])}.`,
+    ];
+  }
   return [quickest ? `${price}; ${quickest} is the fastest, with a p95 of ${milliseconds(fastest[1])}.` : `${price}.`];
 }
 

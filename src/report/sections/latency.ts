@@ -6,7 +6,9 @@ import { entriesByEngine, requestsOf, type Subject } from "../subject.js";
 import { listed } from "../words.js";
 
 export function latencySection(subject: Subject): Block {
-  const all = entriesByEngine(subject).map((entries) => ({
+  const engines = entriesByEngine(subject);
+  const readers = engines.filter(([entry]) => !entry!.isBaseline);
+  const all = (readers.length > 0 ? readers : engines).map((entries) => ({
     ...entries[0]!,
     times: ascending(latenciesOf(requestsOf(entries))),
   }));

@@ -61,7 +61,7 @@ export function confidentSection({ ranked }: QuestionSubject, subject: Subject):
   ]);
 }
 
-function confidentOf({ engine, rows }: Entry, place: number, { textOf }: Subject): Block {
+function confidentOf({ engine, rows }: Entry, place: number, subject: Subject): Block {
   const sure = rows.filter((row) => isJudgeable(row) && (row.answer.probability ?? 0) >= CONFIDENT);
   const wrong = sure.filter(isMistake);
   if (sure.length === 0) return note(`${engine} gave no answer with a probability of ${CONFIDENT} or more.`);
@@ -73,8 +73,11 @@ function confidentOf({ engine, rows }: Entry, place: number, { textOf }: Subject
     {
       text: clipped(row.case.id, LONGEST_NAME),
       detail:
-        textOf &&
-        clipped(textOf(row.case) ?? "(no text: the case has none, or has changed)", LONGEST_TEXT).replace(/\s+/g, " "),
+        subject.textOf &&
+        clipped(subject.textOf(row.case) ?? "(no text: the case has none, or has changed)", LONGEST_TEXT).replace(
+          /\s+/g,
+          " ",
+        ),
     },
     named(row, row.label!.expected),
     named(row, row.answer.value!),

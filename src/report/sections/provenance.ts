@@ -30,7 +30,8 @@ export function runFacts({ run: { plan }, results }: Subject): Block {
 export function enginesTable(subject: Subject): Block {
   const rows = entriesByEngine(subject).map((entries) => {
     const engine = subject.run.engine(entries[0]!.engine);
-    const place = [engine.provider, engine.deployment].filter(Boolean).join(", ");
+    const seen = engine.seen?.length ? `not asked the ${count(engine.seen.length, "case")} it was trained on` : "";
+    const place = [...new Set([engine.provider, engine.deployment, seen])].filter(Boolean).join(", ");
     return [
       engineCell(entries[0]!, place),
       engine.requested_model ?? UNKNOWN,

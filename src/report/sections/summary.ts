@@ -4,7 +4,7 @@ import type { QuestionSubject, Subject } from "../subject.js";
 import { listed } from "../words.js";
 import { rateCell } from "./comparison.js";
 import { conclude, conclusionBlocks, doubtsAbout, runWarnings } from "./conclusion.js";
-import { promiseOf } from "./thresholds.js";
+import { policyName, promiseOf } from "./thresholds.js";
 
 /** More questions than this are summed up in a table, and each one's conclusion stands with its figures. */
 const MOST_CARDS = 4;
@@ -23,10 +23,9 @@ export function byline({ run: { plan }, results }: Subject): string {
 export function summaryBlocks(subject: Subject): Blocks {
   const { questions } = subject;
   const title = ({ id }: QuestionSubject): string => (questions.length > 1 ? id : `Conclusion: ${id}`);
-  const conclusions = hasCards(subject)
-    ? questions.map((question) => section(title(question), verdictBlocks(question), "card"))
-    : overview(subject);
-  return [...conclusions, ...runWarnings(subject)];
+  if (!hasCards(subject)) return overview(subject);
+  const cards = questions.map((question) => section(title(question), verdictBlocks(question), "card"));
+  return [...cards, ...runWarnings(subject)];
 }
 
 /** A question's conclusion, and what the lock makes of it. */
@@ -37,12 +36,13 @@ export function verdictBlocks(question: QuestionSubject): Blocks {
     chosen &&
     chosen.status !== "advisory" &&
     text(
-      `Locked and ${chosen.status}: ${chosen.engine} acts on ${percent(chosen.coverage)} of ${chosen.unit}s. ${promiseOf(chosen)}`,
+      `Locked and ${chosen.status}: ${policyName(chosen)} acts on ${percent(chosen.coverage)} of ${chosen.unit}s. ${promiseOf(chosen)}`,
     );
   return [title, sentences, locked, ...doubts];
 }
 
-function overview({ questions }: Subject): Block[] {
+function overview(subject: Subject): Block[] {
+  const { questions } = subject;
   const conclusions = questions.map(conclude);
   const wins = new Map<string, number>();
   for (const [at, { leaders }] of conclusions.entries()) {
@@ -66,15 +66,14 @@ function overview({ questions }: Subject): Block[] {
     section(
       "Conclusion",
       [
-        headline(
-          `One engine is clearly the most accurate on ${whole(settled)} of ${count(questions.length, "question")}`,
-        ),
+        headline(`There is a clear winner on ${whole(settled)} of ${count(questions.length, "question")}`),
         text(
-          `${settled > 0 ? `The winners: ${listed(tally)}. ` : ""}Each question is tested on its own, so among this many a narrow win can be chance.`,
+          `${settled > 0 ? `The most accurate: ${listed(tally)}. ` : ""}Each question is tested on its own, so among this many a narrow win can be chance.`,
         ),
       ],
       "card",
     ),
+    ...runWarnings(subject),
     table(["Question", "Conclusion", { text: "Best accuracy", detail: "95% CI" }], rows, [0, 1]),
     ...(questions.length > MOST_QUESTIONS
       ? [

@@ -1,17 +1,18 @@
 import { count, dollars, percent, points, UNKNOWN, whole } from "../../core/format.js";
+import { groupBy } from "../../core/group.js";
 import { own } from "../../core/json.js";
 import type { Policy } from "../../policy/lock.js";
 import { isAccepted } from "../../policy/verdict.js";
 import { isLabelled } from "../../run/metrics.js";
 import type { Run } from "../../run/run.js";
-import { type Block, type Blocks, note, section, table } from "../blocks.js";
+import { type Block, type Blocks, note, section, table, text } from "../blocks.js";
 import { type Curve, drawCoverage } from "../charts/coverage.js";
 import { coverageStops, type Stop } from "../coverage.js";
 import { isPlainThreshold, verdictsOf } from "../locked.js";
 import { type Html, html } from "../page/html.js";
 import { engineName } from "../page/render.js";
 import { type Entry, engineCell, type QuestionSubject, type Subject } from "../subject.js";
-import { plainPercent, probabilityText } from "../words.js";
+import { listed, plainPercent, probabilityText } from "../words.js";
 
 /** Where a slider starts when no threshold is locked. */
 const FIRST_THRESHOLD = 0.9;
@@ -108,22 +109,34 @@ function slider({ engine, series, stops, usdPer1k, policy }: Tunable, curve: num
 }
 
 export function policyBlocks({ entries, locked }: QuestionSubject): Blocks {
-  if (locked.policies.length === 0) return [];
-  const rows = locked.policies.map((policy) => {
+  const applied = locked.policies.filter(({ status }) => status !== "advisory");
+  const advisory = locked.policies.filter(({ status }) => status === "advisory");
+  const rows = applied.map((policy) => {
     const entry = entries.find(({ engine }) => engine === policy.engine);
-    const chosen = policy === locked.chosen ? "chosen" : undefined;
-    const name = entry ? engineCell(entry, chosen) : { text: policy.engine, detail: chosen };
-    if (policy.status === "advisory") return [name, "advisory", policy.reason ?? "Never applied.", UNKNOWN, UNKNOWN];
-    const basis = `of ${count(policy.cases, policy.unit)}${policy.guard ? "" : `, ${whole(policy.errors)} wrong`}`;
+    const status = policy === locked.chosen ? `${policy.status}, chosen` : policy.status;
     return [
-      name,
-      policy.status,
-      promiseOf(policy),
+      entry ? engineCell(entry, status) : { text: policyName(policy), detail: status },
       thresholdsOf(policy),
-      { text: percent(policy.coverage), detail: basis },
+      { text: percent(policy.coverage), detail: `of ${count(policy.cases, policy.unit)}` },
+      policy.guard ? UNKNOWN : `${whole(policy.errors)} of ${whole(policy.accepted)}`,
     ];
   });
-  return [table(["In the lock", "Status", "What holds", "Threshold", "Coverage"], rows, [0, 1, 2])];
+  const promises = [...groupBy(applied, promiseOf)];
+  return [
+    rows.length > 0 && table(["In the lock", "Threshold", "Coverage", "Wrong"], rows),
+    ...promises.map(([promise, policies]) =>
+      text(promises.length > 1 ? `${listed(policies.map(policyName), Infinity)}: ${promise}` : promise),
+    ),
+    ...[...groupBy(advisory, ({ reason }) => reason)].map(([reason, policies]) =>
+      note(`No threshold for ${listed(policies.map(policyName))}. ${reason ?? ""}`),
+    ),
+  ];
+}
+
+/** A cascade that calibration put together has only its stages for a name. */
+export function policyName({ engine, stages }: Policy): string {
+  const names = stages.map((stage) => stage.engine);
+  return engine === names.join(">") ? names.join(" → ") : engine;
 }
 
 /** What may be said of a policy that is not advisory. */

@@ -4,9 +4,11 @@ import type { QuestionSubject } from "../subject.js";
 import { listed } from "../words.js";
 
 export function tradeoffSection({ id, ranked }: QuestionSubject): Block | undefined {
-  const timed = ranked.filter(({ result }) => result.latency_ms.p95 !== null);
+  // A baseline is far from the rest on both axes, and would crowd them into a corner.
+  const readers = ranked.filter(({ isBaseline }) => !isBaseline);
+  const timed = readers.filter(({ result }) => result.latency_ms.p95 !== null);
   if (timed.length === 0) return undefined;
-  const untimed = ranked.filter((entry) => !timed.includes(entry)).map(({ engine }) => engine);
+  const untimed = readers.filter((entry) => !timed.includes(entry)).map(({ engine }) => engine);
   const key = "Up and to the left is better. Bubble area is the cost per 1,000 cases, and lines are 95% intervals.";
   const chart = {
     name: [id, "accuracy-latency"],
