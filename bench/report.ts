@@ -19,7 +19,7 @@ const rows = [];
 for (const [cases, engines] of [
   [400, 3],
   [50_000, 1],
-  [100_000, 3],
+  [100_000, 1],
 ] as const) {
   const { run } = await simulatedRun({
     out: join(workFolder(), "run"),

@@ -10,7 +10,7 @@ import { judgeSuite } from "./judge.js";
 const read = (path: string) => readFileSync(path, "utf8");
 
 it("reports the published figures of the three-engine recording in every format", async () => {
-  const suite = await judgeSuite({ jev: "jev", openai: "openai", laya: "systemone" });
+  const suite = await judgeSuite({ jev: "jev", openai: "openai-decisions", laya: "systemone" });
   const { run } = await bench({ out: scratch(), suite });
   const out = ["page.html", "summary.md", "cases.csv", "benchmark_results.json"].map((name) => join(run, name));
   const [page, summary, csv, json, record] = (await report({ run, out, record: join(run, "record.md") })).files.map(

@@ -37,16 +37,24 @@ interface Shape extends Omit<BenchOptions, "cases" | "questions"> {
   readonly cases?: number;
   readonly questions?: readonly string[];
   readonly options?: readonly string[];
+  readonly instructions?: string;
   readonly labelled?: boolean;
 }
 
 /** Benchmarks engines on cases whose labels go round the options. */
 export function simulatedRun(shape: Shape) {
-  const { cases = 400, questions = ["team"], options = ["a", "b", "c", "d"], labelled = true, ...rest } = shape;
+  const {
+    cases = 400,
+    questions = ["team"],
+    options = ["a", "b", "c", "d"],
+    labelled = true,
+    instructions,
+    ...rest
+  } = shape;
   const each = <T>(value: T) => Object.fromEntries(questions.map((id) => [id, value]));
   return bench({
     name: "simulated",
-    questions: each({ type: "choice", criteria: options } as const),
+    questions: each({ type: "choice", instructions, criteria: options } as const),
     cases: Array.from({ length: cases }, (_, n) => ({
       state: { n },
       kind: n % 3 === 0 ? "short" : "long",

@@ -109,13 +109,13 @@ describe("thresholds", () => {
   const unnamed = (skill) => [simulatedEngine("strong", { skill, model: null })];
   it.each([
     ["other cases", [strong], { cases: 999 }],
-    ["worded differently", [strong], { options: ["a", "b", "c", "d"].map((name) => [name, "reworded"]) }],
+    ["worded differently", [strong], { instructions: "Reworded." }],
     ["another model", [strong], { engines: [simulatedEngine("strong", { skill: 8, model: "strong-2" })] }],
     ["other answers", unnamed(8), { engines: unnamed(2) }],
   ])("certifies nothing from a lock for %s", async (cause, engines, change) => {
     const { lock } = await locked(engines);
     const { texts, warnings, card } = await pageFor(await runOf({ engines, cases: 1000, ...change }), { lock });
-    expect(warnings).toEqual([expect.stringMatching(cause === "worded differently" ? /worded|other cases/ : cause)]);
+    expect(warnings).toEqual([expect.stringMatching(cause)]);
     expect(texts(".slider .status")).toEqual(["Not certified"]);
     expect(card).not.toContain("certified");
   });

@@ -17,6 +17,8 @@ export interface Subject {
   readonly run: Run;
   readonly results: RunResults;
   readonly questions: readonly QuestionSubject[];
+  /** The whole lock, unchecked. What of it holds for this run is in each question's `locked`. */
+  readonly lock?: Lock;
   /** What the user should know about how the report was made. */
   readonly warnings: readonly string[];
   /** A case's text, when the user asked for it and it is unchanged. */
@@ -81,6 +83,7 @@ export function subjectOf(run: Run, results: RunResults, options: SubjectOptions
     run,
     results,
     questions,
+    lock,
     textOf,
     warnings: [...warnings, ...questions.flatMap(({ locked }) => locked.warnings)],
   };

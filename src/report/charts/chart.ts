@@ -20,6 +20,6 @@ export interface Drawing {
 }
 
 /** Text does not survive scaling, so a chart is drawn once for a desk and once for a phone. */
-export const WIDTHS = { wide: 960, narrow: 360, panel: 300 } as const;
+export const WIDTHS = { wide: 860, narrow: 360, panel: 300 } as const;
 
 export const FONT_SIZE = 12;

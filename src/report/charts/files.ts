@@ -3,15 +3,16 @@ import { createRequire } from "node:module";
 import { Html, html } from "../page/html.js";
 import { colour, FONTS, type Scheme, withFixedColours } from "../theme.js";
 import { clipped } from "../words.js";
-import { type Chart, FONT_SIZE, WIDTHS } from "./chart.js";
+import { type Chart, FONT_SIZE } from "./chart.js";
 
 const PADDING = 24;
 const HEADING = 50;
+const FULL_WIDTH = 960;
 const PANEL_WIDTH = 440;
 
 /** A chart as an SVG file that stands alone, under its title. */
 export function svgOf(chart: Chart, scheme: Scheme = "light"): string {
-  const { width, height, content } = chart.draw(chart.panel ? PANEL_WIDTH : WIDTHS.wide);
+  const { width, height, content } = chart.draw(chart.panel ? PANEL_WIDTH : FULL_WIDTH);
   const [fullWidth, fullHeight] = [width + 2 * PADDING, height + HEADING + 2 * PADDING];
   const svg = html`<svg xmlns="http://www.w3.org/2000/svg" width="${fullWidth}" height="${fullHeight}" viewBox="0 0 ${fullWidth} ${fullHeight}" font-family="${FONTS}" font-size="${FONT_SIZE}" color="${colour("ink")}" fill="currentColor">
 <title>${chart.title}</title>

@@ -61,9 +61,10 @@ small { display: block; color: var(--muted); font-size: .78rem; font-weight: 400
 figure { min-width: 0; margin: 16px 0 8px }
 figure svg { display: block; width: 100%; height: auto; font-family: inherit }
 figure .narrow { display: none }
+figure .narrow, figure .panel { max-width: 420px }
 figcaption { margin-bottom: 10px; font-size: .9rem }
 figcaption .name { display: block; max-width: none; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
-.multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(270px, 1fr)); gap: 0 30px }
+.multiples { display: grid; grid-template-columns: repeat(auto-fill, minmax(240px, 1fr)); gap: 0 30px }
 
 .slider { display: grid; grid-template-columns: 10.5rem minmax(7rem, 1fr) 4.5rem 4.5rem 9rem 5rem 6.2rem; gap: 2px 12px; align-items: center;
   padding: 8px 0; border-top: 1px solid var(--rule); font-size: .9rem; font-variant-numeric: tabular-nums; line-height: 1.35 }
@@ -103,7 +104,7 @@ ${["::-webkit-slider-thumb", "::-moz-range-thumb"].map((thumb) => `.slider input
   nav, .slider input { display: none }
   section { margin-top: 26px }
   h2, h3, h4, summary, h3 + p, h2 + p { break-after: avoid }
-  figure, tr, .card, .slider, .warning { break-inside: avoid }
+  figure, tr, p, .card, .slider, .warning { break-inside: avoid }
   .slider { grid-template-columns: 1.6fr 1fr 1fr 1.5fr 1fr 1fr }
   .multiples { grid-template-columns: repeat(3, 1fr); gap: 0 16px }
   .table { overflow: visible }

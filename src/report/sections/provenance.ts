@@ -31,7 +31,9 @@ export function enginesTable(subject: Subject): Block {
   const rows = entriesByEngine(subject).map((entries) => {
     const engine = subject.run.engine(entries[0]!.engine);
     const seen = engine.seen?.length ? `not asked the ${count(engine.seen.length, "case")} it was trained on` : "";
-    const place = [...new Set([engine.provider, engine.deployment, seen])].filter(Boolean).join(", ");
+    const place = [...new Set([engine.provider, engine.deployment, seen])]
+      .filter((part) => part && part !== engine.name)
+      .join(", ");
     return [
       engineCell(entries[0]!, place),
       engine.requested_model ?? UNKNOWN,
