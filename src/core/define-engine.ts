@@ -113,7 +113,8 @@ function decisionFrom(
     const result = resultOf(question, reply.failure ?? own(reply.answers, question.id), origin, info?.decimals);
     put(answers, question.id, result);
     if (result.ok) answered = true;
-    else failed ??= result;
+    // A question that was never sent says nothing of how the call went.
+    else if (!failed || failed.kind === "unsupported") failed = result;
   }
   if (reply.sent === false) return decisionOf(answers, []);
 
