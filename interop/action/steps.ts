@@ -113,7 +113,8 @@ test("an input is never code or a flag", () => {
   for (const name of Object.keys(action.inputs).filter((input) => input !== "working-directory")) {
     const { output } = run({ ...SAME, [name]: hostile });
     assert(!existsSync(join(project, "marker")), name);
-    assert.doesNotMatch(output, /Usage:|^::error/m, name);
+    assert.doesNotMatch(output, /Usage:/, name);
+    assert.doesNotMatch(output.replace(/^::stop-commands::(.+)\n[\s\S]*^::\1::$/m, ""), /^::/m, name);
   }
   const awkward = "-a $(b) 'c'.json";
   cpSync(join(project, "contract.json"), join(project, awkward));

@@ -27,5 +27,12 @@ export function listedDifference(trial: Trial, id: string, name: string, theirs?
   const statesNo = trial.mode === "eval" && written.noul_true !== true && (written.baseline_confidence ?? 1) < yesFrom;
   const aboutNo = after?.noul !== undefined && (after.noul < yesFrom || statesNo);
   const ofConfidence = (line?: string) => !isFlip(line) && !line?.includes("min_noul");
-  return aboutNo && ofConfidence(theirs) && ofConfidence(ours) ? 'a confident "no" is confident' : undefined;
+  if (!aboutNo || !ofConfidence(theirs) || !ofConfidence(ours)) return undefined;
+  const sideOf = (yes: number) => (yes >= yesFrom ? yes : 1 - yes);
+  const stated = statesNo ? 1 - written.baseline_confidence : written.baseline_confidence;
+  const earlier = trial.mode === "compare" ? sideOf(before.noul) : (stated ?? 0);
+  const low = sideOf(after.noul) < (written.min_confidence ?? defaults.min_confidence ?? 0) - 1e-12;
+  const dropped =
+    earlier - sideOf(after.noul) > (written.confidence_tolerance ?? defaults.confidence_tolerance ?? 1) + 1e-9;
+  return (low || dropped) === (ours !== undefined) ? 'a confident "no" is confident' : undefined;
 }

@@ -1,21 +1,19 @@
 import { inputError, usageError } from "../core/errors.js";
 import { own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { requireWhole } from "../core/ranges.js";
 import { type Contract, type ContractCase, readContract } from "../formats/jevcheck/contract.js";
 import { type Recorded, type ReplayAnswer, writeReplay } from "../formats/jevcheck/replay.js";
-import {
-  type AnswerSource,
-  type CommonOptions,
-  type ContractOptions,
-  checkCounts,
-  type RecordOptions,
-} from "./options.js";
+import type { AnswerSource, CommonOptions, ContractOptions, RecordOptions } from "./options.js";
 import { pinnedName } from "./pinning.js";
 import { judgeRepeats, worst } from "./repeats.js";
 import type { CaseResult, Change, ContractReport, ModelNames, Recording } from "./results.js";
 import { cannotJudge, type Outcome } from "./rules.js";
 import { sameFile } from "./same-file.js";
 import { answeringModels, openSide, type Side, type SideContext } from "./side.js";
+
+const MOST_REPEATS = 100;
+const MOST_IN_FLIGHT = 1_024;
 
 export async function runCheck(options: ContractOptions): Promise<ContractReport> {
   const context = await contextOf(options);
@@ -37,7 +35,7 @@ export async function runCheck(options: ContractOptions): Promise<ContractReport
       mode: baseline ? "compare" : "eval",
       name: contract.name,
       verdict: total("flip") + total("regression") > 0 ? "breaking" : "compatible",
-      baseline: namesOf(baselineModel, before ?? []),
+      baseline: namesOf(baseline?.model ?? baselineModel!, before ?? []),
       candidate: namesOf(candidate.model, after),
       cases: results.length,
       unchanged: total("unchanged"),
@@ -73,21 +71,24 @@ export async function runRecord(options: RecordOptions): Promise<Recording> {
 }
 
 async function contextOf(options: CommonOptions): Promise<SideContext> {
-  checkCounts(options);
+  requireWhole("repeats", options.repeats, 1, MOST_REPEATS);
+  requireWhole("concurrency", options.concurrency, 1, MOST_IN_FLIGHT);
   const contract = await readContract(options.contract);
   return { ...options, contract, allowUnpinned: options.allowUnpinned ?? contract.allowUnpinned, warnings: new Set() };
 }
 
-function baselineModelOf({ baseline, baselineModel }: ContractOptions, context: SideContext): string {
+/** Undefined when the baseline has an engine of its own and no model is named, so that the engine supplies it. */
+function baselineModelOf({ baseline, baselineModel }: ContractOptions, context: SideContext): string | undefined {
   if (baseline?.model && baselineModel && baseline.model.trim() !== baselineModel.trim()) {
     throw usageError("baseline model", "--from-model and --baseline-model disagree.", "Give one of them.");
   }
-  const name = baseline?.model || baselineModel || context.contract.baselineModel;
-  return pinnedName(name, "baseline", context.allowUnpinned);
+  const named = baseline?.model || baselineModel;
+  if (!named && baseline?.engine) return undefined;
+  return pinnedName(named || context.contract.baselineModel, "baseline", context.allowUnpinned);
 }
 
 /** An engine named once serves whichever sides are live. */
-function sourcesOf(options: ContractOptions, model: string): { baseline?: AnswerSource; candidate: AnswerSource } {
+function sourcesOf(options: ContractOptions, model?: string): { baseline?: AnswerSource; candidate: AnswerSource } {
   const { baseline } = options;
   if (!baseline) return { candidate: options };
   if (baseline.answers !== undefined || baseline.engine)

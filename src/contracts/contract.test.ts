@@ -133,6 +133,13 @@ describe("an engine without a confidence", () => {
   });
 });
 
+it("takes an engine that declares no model at its word, unless a model is named", async () => {
+  const engine = defineEngine({ name: "mine", answer: () => ({ model: "v3", answers: { team: { value: "a" } } }) });
+  const contract = contractOf({ team: { choice: "a" } });
+  expect((await checkContract({ contract, engine })).candidate).toEqual({ requested: "mine", answered: ["v3"] });
+  await expect(checkContract({ contract, engine, model: "v4" })).rejects.toThrow(/"v3" answered, not "v4"/);
+});
+
 describe("a recording", () => {
   it("goes stale when its case is edited, but not when the expectation is", async () => {
     const out = join(scratch(), "out.json");
@@ -234,6 +241,16 @@ describe("over HTTP", () => {
     const replayed = (model) => checkContract({ contract: join(cwd, "c.json"), model, answers: join(cwd, "r.json") });
     expect((await replayed("typesafe/jev-1.13")).verdict).toBe("compatible");
     await expect(replayed("typesafe/jev-1.1")).rejects.toMatchObject({ code: "identity" });
+  });
+
+  it("records and compares an embedded engine, which takes no model", async () => {
+    const options = { contract: contractOf({ team: { choice: "a" } }), engine: "lexical" };
+    const { baseline } = await checkContract({ ...options, baseline: { engine: "lexical" } });
+    const out = join(scratch(), "out.json");
+    await expect(recordContract({ ...options, out })).rejects.toThrow(/answered, not "m-1"/);
+    await recordContract({ ...options, model: baseline.requested, out });
+    const report = await checkContract({ ...options, baseline: { answers: out, model: baseline.requested } });
+    expect(report.unchanged).toBe(1);
   });
 
   it.each([

@@ -27,7 +27,8 @@ export async function liveSide(role: Role, source: AnswerSource, context: SideCo
   try {
     await engine.ready?.();
     const model = pin(named ?? engine.info?.model ?? engine.name, engine.info?.provider);
-    return { model, replies: () => new Interview(engine, model, context).run(), close };
+    const pinned = (named ?? engine.info?.model) === undefined ? undefined : model;
+    return { model, replies: () => new Interview(engine, pinned, context).run(), close };
   } catch (error) {
     await close();
     throw error;
@@ -44,8 +45,16 @@ async function openEngine(
   if (typeof engine === "object") return { ...checked(engine), close: undefined };
   // As in jevcheck, no file that happens to be in the folder has a say.
   if (engine === undefined && config === undefined) return jev({ model });
-  const { selectEngine } = await import("../suite/select-engine.js");
-  return selectEngine({ engine: engine ?? "jev", config, model, onWarning: (warning) => warnings.add(warning) });
+  const [{ findEngine, openSelection }, { strayKeys }] = await Promise.all([
+    import("../suite/select-engine.js"),
+    import("../suite/builders.js"),
+  ]);
+  const options = { engine: engine ?? "jev", config, onWarning: (warning: string) => warnings.add(warning) };
+  const found = await findEngine(options);
+  // An embedded engine cannot be asked for a model. The name is then only checked against its replies.
+  const settings = { ...found.settings, model };
+  const takesModel = model !== undefined && !strayKeys(settings).includes("model");
+  return openSelection(takesModel ? { ...found, settings } : found, options);
 }
 
 /** Asks one engine every case. The first failure ends it, since no verdict could follow. */
@@ -54,7 +63,8 @@ class Interview {
 
   constructor(
     private readonly engine: Engine,
-    private readonly model: string,
+    /** Undefined when neither the user nor the engine names one. The engine itself is then what is checked. */
+    private readonly model: string | undefined,
     private readonly context: SideContext,
   ) {
     this.naming = { provider: engine.info?.provider, echoesAlias: engine.info?.echoesAlias };
@@ -86,7 +96,7 @@ class Interview {
   private sampleOf(one: ContractCase, decision: Decision): Sample {
     const place = (): string => `engine ${this.engine.name}, case ${quoted(one.id)}`;
     const answers: Record<string, ReplayAnswer> = {};
-    let model = this.model;
+    let model = this.model ?? this.engine.name;
     for (const question of one.prepared) {
       const result = decision.answers[question.id]!;
       if (result.ok) {
@@ -103,12 +113,12 @@ class Interview {
 
   private identify(answer: Answer, place: () => string): string {
     const { name, info } = this.engine;
+    if (this.model === undefined) return answer.model?.trim() || name;
     const { checkpoint } = answer;
     // Some servers give one name for all their models, and tell them apart by checkpoint.
     const byCheckpoint =
       checkpoint === this.model && matchesPinned(info?.provider, this.model, answer.model, checkpoint);
     const answered = byCheckpoint ? checkpoint : answer.model?.trim();
-    // An engine that asks for no model is itself what is checked. One that asks for a model must show that it got it.
     const mustName = info?.model !== undefined && !NAMELESS.includes(info.provider);
     if (!answered && (mustName || isAlias(this.model))) {
       const problem = `the reply does not name its model, so it may not be ${quoted(this.model)}'s.`;

@@ -1,5 +1,4 @@
 import type { Engine } from "../core/engine.js";
-import { usageError } from "../core/errors.js";
 import type { ContractInput } from "../formats/jevcheck/contract.js";
 
 /** Where one model's answers come from: a replay file, or else an engine. */
@@ -37,14 +36,4 @@ export interface ContractOptions extends CommonOptions, AnswerSource {
 /** `model` is the contract's `baseline_model` by default. */
 export interface RecordOptions extends CommonOptions, AnswerSource {
   readonly out: string;
-}
-
-const MOST = { repeats: 100, concurrency: 1_024 } as const;
-
-export function checkCounts(options: CommonOptions): void {
-  for (const name of ["repeats", "concurrency"] as const) {
-    const value = options[name] ?? 1;
-    if (Number.isInteger(value) && value >= 1 && value <= MOST[name]) continue;
-    throw usageError(name, `${value} is out of range.`, `Give a whole number from 1 to ${MOST[name]}.`);
-  }
 }

@@ -37,6 +37,6 @@ export function requireIdentity(asked: string, answered: string, naming: Naming,
   if (matchesPinned(naming.provider, asked, answered)) return;
   refuse(
     `${quoted(answered)} answered, not ${quoted(asked)}.`,
-    "Use that model's answers, or name the model exactly as its replies do.",
+    "Use the right model's answers, or give this name to --baseline-model, --candidate-model or --to.",
   );
 }

@@ -50,7 +50,9 @@ function groundsOf(one: QuestionVerdict, { margin, from, to }: UpgradeReport): s
     case "any_labels":
       return `They differ so rarely that ${loss} is ruled out, whatever the missing labels are.`;
     case "worse":
-      return `The candidate is worse, and ${loss} is not ruled out.`;
+      return one.interval![1] <= -margin
+        ? "The candidate is worse by more than the margin."
+        : `The candidate is worse, and ${loss} is not ruled out.`;
     case "needs_cases":
       return `The cases neither rule out ${loss} nor show that the candidate is worse.${further}`;
     case "needs_labels":

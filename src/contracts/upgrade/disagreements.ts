@@ -11,8 +11,8 @@ import { isBlank, isScalar } from "../../formats/records/values.js";
 import type { Observation } from "../../run/observation.js";
 import type { RunCase, RunQuestion } from "../../run/plan.js";
 import type { Run } from "../../run/run.js";
-import { reloadStates } from "../../run/states.js";
-import type { Case, Label } from "../../suite/case.js";
+import { type RunStates, reloadStates } from "../../run/states.js";
+import type { Label } from "../../suite/case.js";
 import { labelReader } from "../../suite/labels.js";
 import type { Pair } from "./pairs.js";
 
@@ -35,14 +35,15 @@ export async function writeDisagreements(
   function* lines(): Generator<string> {
     for (const one of run.plan.cases) {
       const ofCase = byCase.get(one);
-      if (ofCase) yield `${JSON.stringify(rowOf(one, ofCase, { from, to }, states?.caseOf(one)))}\n`;
+      if (ofCase) yield `${JSON.stringify(rowOf(one, ofCase, { from, to }, states))}\n`;
     }
   }
   writeAtomically(path, lines());
   return byCase.size;
 }
 
-function rowOf(one: RunCase, pairs: readonly Pair[], engines: object, source: Case | undefined): Row {
+function rowOf(one: RunCase, pairs: readonly Pair[], engines: object, states: RunStates | undefined): Row {
+  const source = states?.caseOf(one);
   const byQuestion = (read: (pair: Pair) => unknown): Row => orderedObject(pairs.map((p) => [p.question.id, read(p)]));
   const answers = (rows: readonly Observation[]): Row[] =>
     rows.map(({ answer: { status, value, probability } }) =>
@@ -55,6 +56,8 @@ function rowOf(one: RunCase, pairs: readonly Pair[], engines: object, source: Ca
   return {
     id: one.id,
     state: source?.state,
+    // A case's own questions may quote its state.
+    questions: source?.questions === states?.suite.questions ? undefined : source?.questions,
     expected: byQuestion(() => null),
     compared: byQuestion((pair) => ({ from: answers(pair.from), to: answers(pair.to) })),
     eligible: narrowed.length > 0 ? orderedObject(narrowed) : undefined,

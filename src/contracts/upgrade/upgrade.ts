@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { inputError, usageError } from "../../core/errors.js";
 import { count, whole } from "../../core/format.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import { isIncomplete } from "../../run/engine-result.js";
+import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import { openRun, type Run } from "../../run/run.js";
@@ -97,12 +97,10 @@ function describe(
   // A baseline that never answers would make any candidate look good.
   const silent = (rows: readonly Observation[]): boolean =>
     side === "from" && rows.length > 0 && !rows.some(isAnswered);
-  const incomplete = byQuestion.some((rows) => silent(rows) || isIncomplete(rows.map(asUnavailable)));
+  const incomplete = byQuestion.some(
+    (rows) => silent(rows) || rows.filter(isOutage).length > MOST_UNAVAILABLE * rows.length,
+  );
   return { engine, run: run.folder, models: [...models], incomplete };
-}
-
-function asUnavailable(row: Observation): Observation {
-  return isOutage(row) ? { ...row, answer: { ...row.answer, status: "unavailable" } } : row;
 }
 
 function overall(questions: readonly QuestionVerdict[]): Verdict {

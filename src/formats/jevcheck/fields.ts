@@ -1,7 +1,8 @@
 import { inputError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import { fileSize } from "../records/index.js";
+import { fileSize, WHOLE_FILE_BYTES } from "../records/index.js";
+import { syntaxError } from "../records/json.js";
 import { readText } from "../records/text.js";
 import { isScalar, numberOf, yesOrNo } from "../records/values.js";
 
@@ -12,8 +13,6 @@ export type Fields = Readonly<Record<string, unknown>>;
 /** Spelled out only when there is an error to report. */
 export type Place = () => string;
 
-const WHOLE_FILE_BYTES = 256 * 2 ** 20;
-
 export async function readDocument(path: string, parse: (text: string) => unknown): Promise<unknown> {
   if ((await fileSize(path)) > WHOLE_FILE_BYTES) {
     throw inputError(path, `it is over ${WHOLE_FILE_BYTES / 2 ** 20} MiB.`, "Split the contract.");
@@ -21,8 +20,8 @@ export async function readDocument(path: string, parse: (text: string) => unknow
   const text = await readText(path);
   try {
     return parse(text);
-  } catch {
-    throw inputError(path, "this is not valid JSON.", "Look for a missing quote, comma or bracket.");
+  } catch (error) {
+    throw syntaxError(path, text, error);
   }
 }
 

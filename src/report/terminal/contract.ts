@@ -6,7 +6,7 @@ export function contractText(report: ContractReport): string {
   const changes = report.results.flatMap(changeLines);
   return textOf([
     ...heading(report),
-    `candidate: ${modelLabel(report.candidate)}`,
+    `candidate: ${report.mode === "eval" ? report.candidate.answered.join(", ") : modelLabel(report.candidate)}`,
     `cases: ${report.cases}`,
     "",
     ...tallies(report).map(([name, cases]) => `${name}: ${cases}`),
