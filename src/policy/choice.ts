@@ -32,8 +32,8 @@ export function frontierOf(ranking: readonly Policy[]): Candidate[] {
     .map((policy, place) => ({
       engine: policy.engine,
       stages: policy.stages.map(({ engine }) => engine),
-      thresholds: policy.stages.map(({ lines }, stage) =>
-        stage === 0 ? policy.threshold : (lines.find(({ option }) => option === null)?.threshold ?? null),
+      thresholds: policy.stages.map(
+        ({ lines }) => policy.guard?.quarantine ?? lines.find(({ option }) => option === null)?.threshold ?? null,
       ),
       coverage: policy.coverage,
       escalated: policy.escalated,

@@ -28,9 +28,9 @@ function indented(lines: readonly string[]): string {
   return lines.map((line) => `  ${printable(line)}`).join("\n");
 }
 
-/** A target as the user wrote it: 5%, 0.5%. */
-function rate(share: number): string {
-  return `${Number((share * 100).toPrecision(3))}%`;
+/** As a user would write it: 5%, 0.5%. A bound is rounded outwards, so that it promises no more than holds. */
+function rate(share: number, round: (value: number) => number = Math.round): string {
+  return `${round(Number((share * 1e5).toFixed(6))) / 1e3}%`;
 }
 
 /** Enough digits to tell it from 1. The lock has them all. */
@@ -45,17 +45,17 @@ function conclusion(policy: Policy | undefined): string[] {
   if (!policy) return ["No engine meets the target: every policy is advisory, and a gate will accept nothing."];
   const { engine, guard, targets, coverage, fallback } = policy;
   const unit = policy.unit === "group" ? ", each group counting once" : "";
-  const terms = `at ${rate(policy.confidence_level)} confidence, if traffic resembles these cases${unit}.`;
+  const terms = `at ${rate(policy.confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit}.`;
   const caveat = policy.status === "validated" ? ["Validated on a holdout, and not certified."] : [];
   if (guard) {
     return [
-      `With ${engine}, quarantine at ${probability(guard.quarantine)} or above, warn from ${probability(guard.warn)}, and allow the rest.`,
+      `With ${engine}, quarantine at ${probability(guard.quarantine)} or above, ${guard.warn < guard.quarantine ? `warn from ${probability(guard.warn)}, ` : ""}and allow the rest.`,
       ...caveat,
-      `That quarantines at least ${rate(guard.recall_bound)} of true yeses and at most ${rate(guard.false_positive_bound)} of true noes, ${terms}`,
+      `That quarantines at least ${rate(guard.recall_bound, Math.floor)} of true yeses and at most ${rate(guard.false_positive_bound, Math.ceil)} of true noes, ${terms}`,
     ];
   }
   const confirm = policy.confirm_coverage > 0 ? `confirm ${percent(policy.confirm_coverage)}, ` : "";
-  const promise = `At most ${rate(policy.error_bound!)} of the answers acted on are wrong, ${terms}`;
+  const promise = `At most ${rate(policy.error_bound!, Math.ceil)} of the answers acted on are wrong, ${terms}`;
   return [
     `With ${engine}, act on ${percent(coverage)} of cases, ${confirm}and hand the rest to ${fallback}.`,
     ...caveat,
@@ -106,12 +106,11 @@ function linesTable(policies: Policies): string {
     const isPlain = lines.length === 1 && lines[0]!.line.confirm_threshold === null;
     if (status === "advisory" || isPlain) return [];
     return lines.map(({ stage, line }) => {
-      const others = lines.some((one) => one.line.option !== null) ? "any other" : "any";
-      const answer = [stages.length > 1 && `from ${stage}`, line.option ?? (stages.length > 1 ? "" : others)];
+      const answer = line.option ?? (lines.some((one) => one.line.option !== null) ? "any other" : "any");
       const lack = line.labels_needed === null ? "not met" : `needs ${whole(line.labels_needed)} more cases`;
       return [
         engine,
-        answer.filter(Boolean).join(": "),
+        stages.length > 1 ? `${answer}, from ${stage}` : answer,
         `${rate(line.max_error)}${pooled ? " together" : ""}`,
         probability(line.threshold),
         probability(line.confirm_threshold),
@@ -126,7 +125,7 @@ function frontierTable({ frontier, by }: Choice): string {
   if (frontier.length < 2) return "";
   const rows = frontier.map((one) => [
     `${one.chosen ? "*" : " "} ${one.engine}`,
-    one.thresholds.map(probability).join(", "),
+    one.thresholds.includes(null) ? "see above" : one.thresholds.map(probability).join(", "),
     one.stages.length > 1 ? percent(one.escalated) : "",
     percent(one.coverage),
     milliseconds(one.latency_ms),
