@@ -26,8 +26,8 @@ export interface DecisionSpan {
   end(): void;
 }
 
-const SCOPE = "sureline";
-const EVALUATION = "gen_ai.evaluation.result";
+export const SCOPE = "sureline";
+export const EVALUATION = "gen_ai.evaluation.result";
 const ORIGIN = Symbol("origin");
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
@@ -168,7 +168,7 @@ function originOf(decision: string | TracedDecision): Origin | undefined {
 }
 
 /** Required and not imported, since `recorder` returns at once. */
-function loadApi(): typeof Api {
+export function loadApi(): typeof Api {
   try {
     return createRequire(import.meta.url)("@opentelemetry/api");
   } catch {
