@@ -7,6 +7,7 @@ export { SurelineError } from "./core/errors.js";
 export type { ChoiceQuestion, NoulQuestion, Question, Questions, ScoreQuestion, State } from "./core/question.js";
 export * from "./engines/embedded/index.js";
 export * from "./engines/index.js";
+export * from "./evaluators/index.js";
 export * from "./policy/index.js";
 export * from "./report/index.js";
 export * from "./stats/index.js";
