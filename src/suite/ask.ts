@@ -6,6 +6,7 @@ import { parseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { prepareRequest } from "../core/prepare.js";
 import type { Question, Questions, State } from "../core/question.js";
+import { PROVIDERS } from "../engines/providers.js";
 import { fileSize } from "../formats/records/index.js";
 import { readText } from "../formats/records/text.js";
 import { imageReader } from "./images.js";
@@ -39,8 +40,11 @@ export async function ask(options: AskOptions): Promise<Asked> {
   const engine = await openSelection(selection, options);
   try {
     const common = { engine: engine.name, request };
-    if (options.dryRun) return { ...common, preview: engine.preview?.(request) ?? null };
-    await engine.ready?.();
+    const preview = engine.preview?.(request) ?? null;
+    // A preset with nothing to preview sends nothing, and its decision says why.
+    const isSettledHere = preview === null && Object.hasOwn(PROVIDERS, selection.settings.provider);
+    if (options.dryRun && !isSettledHere) return { ...common, preview };
+    if (!isSettledHere) await engine.ready?.();
     return { ...common, decision: await engine.decide(request) };
   } finally {
     await engine.close?.();

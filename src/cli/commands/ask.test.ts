@@ -35,6 +35,12 @@ it("names the missing key in one line, and exits 3 when the service fails", asyn
   expect([broke.code, broke.json().answers.answer.code, broke.json().cost_usd]).toEqual([3, "billing", 0]);
 });
 
+it("says in a dry run why nothing would be sent", async () => {
+  const args = ["ask", "text", "--engine", "meragpt", "--options", [..."abcdefghijk"].join(), "--dry-run"];
+  const { code, stdout } = await sureline(args, { cwd: scratch() });
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/at most 10 options, and this has 11.*\nNothing was sent/)]);
+});
+
 it("lists providers without showing a key, and a server's models", async () => {
   const { origin } = await serve(() => ({ models: [{ name: "jev-1.14.0", release_date: "2026-10-14" }] }));
   const env = { TYPESAFE_BASE_URL: origin, TYPESAFE_API_KEY: "secret", XDG_CACHE_HOME: scratch() };

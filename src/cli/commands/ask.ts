@@ -42,7 +42,7 @@ async function run(flags: Flags): Promise<void> {
     const { engine, preview } = asked;
     if (flags.json) printJson({ engine, request: preview });
     else if (preview) print(`POST ${preview.url}\n${preview.body}`);
-    note(preview ? "Nothing was sent." : `${engine} would send nothing: it runs here, or cannot take this request.`);
+    note(preview ? "Nothing was sent." : `${engine} has no request to show, and was not asked.`);
     return;
   }
   const { askJson, askText } = await import("../../report/terminal/ask.js");

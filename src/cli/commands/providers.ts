@@ -39,7 +39,7 @@ async function listPresets(name: string | undefined, { json }: Flags): Promise<v
   if (name !== undefined && others.includes(name)) {
     throw usageError(
       name,
-      "it needs no server, so it has no key, limits or price.",
+      "it is not a service, so it has no key, limits or price.",
       "docs/engines.md has its settings.",
     );
   }

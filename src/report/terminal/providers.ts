@@ -17,7 +17,7 @@ export function providersText(presets: readonly ProviderDescription[], others: r
     table(["provider", "key", "default model", "questions", "options", "levels", "images", "price"], rows, 3),
     "",
     `Prices are for a million input tokens. ${UNKNOWN} is not known. A key in brackets is optional.`,
-    `These need no server: ${others.join(", ")}.`,
+    `Other providers: ${others.join(", ")}.`,
     "`sureline providers NAME` gives a provider's endpoint and its prices by model, with their dates.",
   ].join("\n");
 }
