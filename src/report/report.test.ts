@@ -106,6 +106,14 @@ describe("thresholds", () => {
     }
   });
 
+  it("takes identical repeats for no more evidence", async () => {
+    const evidence = async (repeats) => {
+      const { document, texts } = await pageFor(await runOf({ engines: [weak], repeats }));
+      return [document.querySelector(".slider").getAttribute("data-stops").split(";").slice(-1), texts("figcaption")];
+    };
+    expect(await evidence(3)).toEqual(await evidence(1));
+  });
+
   const unnamed = (skill) => [simulatedEngine("strong", { skill, model: null })];
   it.each([
     ["other cases", [strong], { cases: 999 }],

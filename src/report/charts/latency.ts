@@ -1,5 +1,4 @@
 import { milliseconds } from "../../core/format.js";
-import { percentiles } from "../../stats/quantile.js";
 import { colour, type Series } from "../theme.js";
 import { shortName } from "../words.js";
 import { type Drawing, WIDTHS } from "./chart.js";
@@ -10,6 +9,8 @@ export interface Timings {
   readonly series: Series;
   /** Ascending, and not empty. */
   readonly times: Float64Array;
+  readonly p50: number | null;
+  readonly p95: number | null;
 }
 
 const ROW_HEIGHT = 62;
@@ -29,7 +30,7 @@ export function drawLatencies(timings: readonly Timings[], width: number): Drawi
   const bins = Math.round(width / BIN_WIDTH);
   const edge = (bin: number): number => Math.exp(start + ((end - start) * bin) / bins);
   const clamped = (ms: number): number => Math.max(ms, SHORTEST_MS);
-  const rows = timings.map(({ engine, series, times }, row) => {
+  const rows = timings.map(({ engine, series, times, p50, p95 }, row) => {
     const counts = new Int32Array(bins);
     for (const ms of times) counts[Math.floor(((Math.log(clamped(ms)) - start) / (end - start)) * bins)]!++;
     const most = Math.max(...counts);
@@ -44,7 +45,6 @@ export function drawLatencies(timings: readonly Timings[], width: number): Drawi
       top: base - (count && Math.max(1.5, (32 * count) / most)),
     }));
     const used = steps.slice(counts.findIndex(Boolean), counts.findLastIndex(Boolean) + 2);
-    const { p50, p95 } = percentiles(times);
     return { engine, base, fill, used, p50: p50!, p95: p95!, low: clamped(times[0]!), high: clamped(times.at(-1)!) };
   });
   const caption = (row: (typeof rows)[number]): number => positions(frame, x, y).y(row.base - 44);

@@ -1,9 +1,8 @@
 import { fixed } from "../../core/format.js";
-import { groupBy } from "../../core/group.js";
 import { isJudgeable } from "../../run/metrics.js";
-import { evidenceUnits, type Observation } from "../../run/observation.js";
+import { evidenceUnits } from "../../run/observation.js";
 import { eceFloor, reliabilityBins } from "../../stats/calibration.js";
-import { rateInterval } from "../../stats/interval.js";
+import { rateInterval, wilson } from "../../stats/interval.js";
 import { type Block, note, section } from "../blocks.js";
 import type { Chart } from "../charts/chart.js";
 import { drawReliability } from "../charts/reliability.js";
@@ -27,15 +26,21 @@ export function calibrationSection({ id, ranked }: QuestionSubject): Block | und
 
 function reliabilityChart(question: string, { engine, series, result, rows }: Entry): Chart {
   const rated = rows.filter((row) => isJudgeable(row) && typeof row.answer.probability === "number");
-  const probability = ({ answer }: Observation): number => answer.probability!;
-  const hit = ({ correct }: Observation): number => Number(correct);
+  const probabilities = rated.map(({ answer }) => answer.probability!);
+  const hits = rated.map(({ correct }) => Number(correct));
+  const units = evidenceUnits(rated);
   // Repeats are no new cases, and must not lower what chance is allowed.
-  const floor = eceFloor(rated.filter((row, at) => row.case !== rated[at - 1]?.case).map(probability));
-  const all = reliabilityBins(rated.map(probability), rated.map(hit));
-  const members = groupBy(rated, (row) => all.findLast(({ low }) => probability(row) >= low));
-  const bins = all.flatMap((bin) => {
-    const inBin = members.get(bin);
-    return inBin ? [{ ...bin, interval: rateInterval(inBin.map(hit), evidenceUnits(inBin))! }] : [];
+  const floor = eceFloor(
+    units ? probabilities.filter((_, at) => rated[at]!.case !== rated[at - 1]?.case) : probabilities,
+  );
+  const bins = reliabilityBins(probabilities, hits).flatMap((bin) => {
+    const { low, high, count, accuracy } = bin;
+    const isIn = (_: number, at: number): boolean =>
+      probabilities[at]! >= low && (probabilities[at]! < high || high === 1);
+    const interval = units
+      ? rateInterval(hits.filter(isIn), units.filter(isIn))
+      : wilson(count * (accuracy ?? 0), count);
+    return interval && count > 0 ? [{ ...bin, interval }] : [];
   });
   return {
     name: [question, "reliability", engine],

@@ -1,5 +1,5 @@
 import { latenciesOf } from "../../run/engine-result.js";
-import { ascending } from "../../stats/quantile.js";
+import { ascending, percentiles } from "../../stats/quantile.js";
 import { type Block, note, section } from "../blocks.js";
 import { drawLatencies } from "../charts/latency.js";
 import { entriesByEngine, requestsOf, type Subject } from "../subject.js";
@@ -12,7 +12,7 @@ export function latencySection(subject: Subject): Block {
     ...entries[0]!,
     times: ascending(latenciesOf(requestsOf(entries))),
   }));
-  const timed = all.filter(({ times }) => times.length > 0);
+  const timed = all.filter(({ times }) => times.length > 0).map((one) => ({ ...one, ...percentiles(one.times) }));
   const untimed = all.filter(({ times }) => times.length === 0).map(({ engine }) => engine);
   const key = "The time that each answered request took, with all its questions. Failures are left out.";
   const chart = {
