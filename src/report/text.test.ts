@@ -6,7 +6,7 @@ import { placeLabels } from "./charts/labels.js";
 import { csvCell } from "./exports/csv.js";
 import { markdownTable, markdownText } from "./markdown.js";
 import { html } from "./page/html.js";
-import { probabilityText } from "./words.js";
+import { boundPercent, probabilityText } from "./words.js";
 
 const SEEDED = { seed: 1, numRuns: 300 };
 const awkward = fc.string({ unit: fc.constantFrom(..."<>&\"'`|\\=+-@;,#*_[]()a1 ") });
@@ -50,6 +50,11 @@ it("keeps a Markdown table's columns, whatever its cells hold", () => {
 
 it("never rounds a probability up to 1", () => {
   expect([1, 0.9, 0.67374, 0.9999971].map(probabilityText)).toEqual(["1.00", "0.90", "0.6737", "0.9999971"]);
+});
+
+it("rounds a promise only in the direction that keeps it true", () => {
+  expect([0.07, 0.060512].map((share) => boundPercent(share, Math.ceil))).toEqual(["7%", "6.06%"]);
+  expect([0.57, 0.902499].map((share) => boundPercent(share, Math.floor))).toEqual(["57%", "90.24%"]);
 });
 
 it("finds room for the labels of twelve marks on one spot", () => {

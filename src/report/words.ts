@@ -25,6 +25,11 @@ export function probabilityText(probability: number): string {
   return probability.toFixed(Math.min(12, Math.max(4, nines + 1))).replace(/(\.\d\d\d*?)0+$/, "$1");
 }
 
+/** A promise's figure, rounded in the direction that keeps the promise true. */
+export function boundPercent(share: number, round: (value: number) => number): string {
+  return plainPercent(round(Number((share * 10_000).toFixed(6))) / 10_000);
+}
+
 /** "5%" and "2.5%": a target or a tick, which needs no trailing zeros. */
 export function plainPercent(share: number): string {
   return `${Number((share * 100).toFixed(3))}%`;

@@ -3,6 +3,7 @@ import { groupBy } from "../../core/group.js";
 import { VERSION } from "../../core/version.js";
 import { totalOf } from "../../run/observation.js";
 import type { RunEngine } from "../../run/plan.js";
+import type { RunResults } from "../../run/results.js";
 import { type Block, type Blocks, type Cell, note, table } from "../blocks.js";
 import { type Entry, engineCell, entriesByEngine, type Subject } from "../subject.js";
 import { listed } from "../words.js";
@@ -20,11 +21,16 @@ export function runFacts({ run: { plan }, results }: Subject): Block {
       ["Data set", `${count(plan.cases.length, "case")}, hash ${plan.dataset_hash}`],
       ["Last benchmarked", `${plan.written_at.slice(0, 16).replace("T", " ")} UTC`],
       ["Settings", `${count(plan.repeats, "repeat")}, seed ${plan.seed}`],
-      ["Known spend", dollars(results.spent_usd)],
+      ["Spent", spending(results)],
       ["Sureline", plan.sureline === VERSION ? VERSION : `${plan.sureline} for the run, ${VERSION} for this report`],
       ...(notes.length > 0 ? notes : [["Region and hardware", "not noted; add notes to the suite"] as const]),
     ],
   };
+}
+
+function spending({ spent_usd, results }: RunResults): string {
+  if (results.every(({ usd_per_1k, answered }) => usd_per_1k !== null || answered === 0)) return dollars(spent_usd);
+  return spent_usd > 0 ? `${dollars(spent_usd)}, and an unknown amount more` : "unknown";
 }
 
 export function enginesTable(subject: Subject): Block {

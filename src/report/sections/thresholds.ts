@@ -12,7 +12,7 @@ import { isPlainThreshold, verdictsOf } from "../locked.js";
 import { type Html, html } from "../page/html.js";
 import { engineName } from "../page/render.js";
 import { type Entry, engineCell, type QuestionSubject, type Subject } from "../subject.js";
-import { listed, plainPercent, probabilityText } from "../words.js";
+import { boundPercent, listed, probabilityText } from "../words.js";
 
 /** Where a slider starts when no threshold is locked. */
 const FIRST_THRESHOLD = 0.9;
@@ -134,22 +134,21 @@ export function policyBlocks({ entries, locked }: QuestionSubject): Blocks {
 }
 
 /** A cascade that calibration put together has only its stages for a name. */
-export function policyName({ engine, stages }: Policy): string {
-  const names = stages.map((stage) => stage.engine);
-  return engine === names.join(">") ? names.join(" → ") : engine;
+export function policyName({ engine, stages, pooled }: Policy): string {
+  return pooled ? stages.map((stage) => stage.engine).join(" → ") : engine;
 }
 
 /** What may be said of a policy that is not advisory. */
 export function promiseOf(policy: Policy): string {
   const { guard, error_bound, confidence_level, unit, stages, status } = policy;
-  const level = `at ${plainPercent(confidence_level)} confidence, if traffic resembles these ${unit}s`;
+  const level = `at ${boundPercent(confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit === "group" ? ", each group counting once" : ""}`;
   if (guard) {
-    return `At most ${plainPercent(guard.false_positive_bound)} of true noes and at least ${plainPercent(guard.recall_bound)} of true yeses are quarantined, ${level}.`;
+    return `At most ${boundPercent(guard.false_positive_bound, Math.ceil)} of true noes and at least ${boundPercent(guard.recall_bound, Math.floor)} of true yeses are quarantined, ${level}.`;
   }
   if (error_bound === null) return "It passed its checks, with no bound on its error.";
   const basis = status === "validated" ? "Going by the holdout alone, at" : "At";
   const own = stages.some(({ lines }) => lines.some(({ option }) => option !== null));
-  return `${basis} most ${plainPercent(error_bound)} of the answers acted on are wrong, ${level}.${own ? " Some answers have a target of their own." : ""}`;
+  return `${basis} most ${boundPercent(error_bound, Math.ceil)} of the answers acted on are wrong, ${level}.${own ? " Some answers have a target of their own." : ""}`;
 }
 
 export function thresholdsOf({ stages, guard, targets }: Policy): string {
