@@ -100,6 +100,12 @@ describe("a gate on one engine", () => {
     expect(answers.spam).toMatchObject({ probability: 0.9, calibratedProbability: expect.closeTo(0.75, 5) });
   });
 
+  it("gives a verdict when a loaded gate's engine throws", async () => {
+    const loaded = await loadGate(lock, { engines: [{ name: "a", decide: () => Promise.reject(new Error()) }] });
+    const { answers } = await loaded.decide({ state: "", questions: DESK });
+    expect(answers.desk.verdict).toMatchObject({ band: "hand_over", reason: "failure", fallback: "llm" });
+  });
+
   it("refuses a lock that was not awaited", () => {
     expect(() => gate(engine("a", sure(1)), Promise.resolve(lock))).toThrow("await readLock");
   });

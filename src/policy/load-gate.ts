@@ -1,5 +1,5 @@
 import { failure, type Result } from "../core/answer.js";
-import { decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
+import { type Decide, decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
 import { SurelineError, usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
@@ -50,7 +50,10 @@ export async function loadGate(
 
   const byQuestion = new Map<string, Engine>();
   for (const policies of groupBy(winners, ({ engine, route }) => engine + routeKey(route)).values()) {
-    const gated = gate(engines.get(policies[0]!.engine) ?? (await build(policies[0]!, engineFor)), lock);
+    const engine = engines.get(policies[0]!.engine) ?? (await build(policies[0]!, engineFor));
+    // What an engine throws becomes a failure inside the gate, so that it too has a verdict.
+    const ask: Decide = (request, options) => askAbout(engine, request, Object.keys(request.questions), options);
+    const gated = gate(wrapEngine(engine, ask), lock);
     for (const { question } of policies) byQuestion.set(question, gated);
   }
   const unlocked: Engine = gate(
