@@ -26,7 +26,8 @@ const BIAS = 0.1;
 const RIDGE = 0.25;
 /** A step adds at most this many classes to an example, so that early steps, when all tie, stay sparse. */
 const MOST_NEW_RIVALS = 6;
-const SMALLEST_CHANGE = 0.005;
+/** Smaller changes to a dual variable are not worth a walk over the vector. */
+const SMALLEST_CHANGE = 0.02;
 
 /**
  * Crammer and Singer's multiclass SVM with a smoothed hinge, by dual coordinate ascent (as in Shalev-Shwartz
