@@ -137,7 +137,12 @@ export class HttpClient {
     }
     if (!parsed) return faulty({ failure: NOT_JSON, latencyMs, requestId });
     const reply = exchange.read(parsed);
-    return Object.assign(reply, { latencyMs, requestId, costUsd: this.costOf(reply) });
+    // The reply is new and ours, and copying it would show on the hot path.
+    const measured: { -readonly [Key in keyof Reply]: Reply[Key] } = reply;
+    measured.costUsd = this.costOf(reply);
+    measured.latencyMs = latencyMs;
+    measured.requestId = requestId;
+    return reply;
   }
 
   readonly ready = async (): Promise<void> => {
