@@ -53,6 +53,13 @@ describe("lexical", () => {
     expect((await ask(engine, noul, "it got stolen")).value).toBe(true);
   });
 
+  it("compares a candidate with its query", async () => {
+    const fit = async (candidate) =>
+      (await ask(engine, { type: "noul" }, { query: "reset my password", candidate })).noul;
+    expect(await fit("How to reset a password")).toBeGreaterThan(await fit("Password rules"));
+    expect(await fit("Password rules")).toBeGreaterThan(await fit("Opening hours"));
+  });
+
   it("is uniform when nothing matches", async () => {
     for (const probability of Object.values((await ask(engine, intents, "xyzzy!")).probabilities)) {
       expect(probability).toBeCloseTo(0.25, 12);

@@ -43,6 +43,19 @@ it("answers from descriptions, and says when there are none or the state was cut
   await engine.close?.();
 });
 
+it("compares a candidate with its query", async () => {
+  const engine = embedding();
+  const asked = { ...questions, fits: { type: "noul" } } as const;
+  for (const [candidate, value] of [
+    ["mooo", true],
+    ["buzz", false],
+  ] as const) {
+    const { answers } = await engine.decide({ state: { query: "moo", candidate }, questions: asked });
+    expect(answers).toMatchObject({ fits: { value }, sound: { ok: true } });
+  }
+  await engine.close?.();
+});
+
 it.each(["embedding", "embedding+tfidf"] as const)("learns, saves and loads with %s", async (features) => {
   const path = join(scratch(), "model");
   const trained = await trainEmbedding(cases, { features });

@@ -1,4 +1,5 @@
 import { failure } from "../../core/answer.js";
+import { isCandidateState } from "../../core/candidate.js";
 import { defineEngine } from "../../core/define-engine.js";
 import type { Engine } from "../../core/engine.js";
 import { usageError } from "../../core/errors.js";
@@ -24,6 +25,8 @@ export const PROVIDER = "embedding";
 const DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2";
 /** About the gap in cosine at which the best option becomes as likely as all the others together. */
 const TELLING_GAP = 0.2;
+/** A candidate this near its query is as likely to fit as not. */
+const EVEN_ODDS_COSINE = 0.3;
 
 const UNDESCRIBED = failure(
   "unsupported",
@@ -57,16 +60,34 @@ export function embedding(options: EmbeddingOptions = {}): Engine {
         const texts = optionTexts(question);
         known.set(question, texts.includes("") ? null : await encoder.encodeAll(texts, signal));
       }
-      const { embedding: asked, truncated } = await encoder.encode(readable(state));
+      const ranks = isCandidateState(state) && questions.some(({ type }) => type === "noul");
+      const pair = ranks ? await compare(encoder, state) : undefined;
+      const needsState = !pair || questions.some(({ type }) => type !== "noul");
+      const whole = needsState ? await encoder.encode(readable(state)) : undefined;
       const answers = answerEach(questions, (question) => {
+        if (pair && question.type === "noul") return { probabilities: pair.probabilities };
         const described = known.get(question);
         if (!described) return UNDESCRIBED;
-        const cosines = Float64Array.from(described, (option) => cosine(option, asked));
+        const cosines = Float64Array.from(described, (option) => cosine(option, whole!.embedding));
         return { probabilities: modestProbabilities(cosines, TELLING_GAP) };
       });
-      return { model: settings.model, answers, truncated: truncated || undefined };
+      return { model: settings.model, answers, truncated: whole?.truncated || pair?.truncated || undefined };
     },
   });
+}
+
+/** A ranking's noul asks whether a candidate fits a query, which its criteria cannot tell. */
+async function compare(
+  encoder: Encoder,
+  state: { readonly query?: Json; readonly candidate?: Json },
+): Promise<{ probabilities: Float64Array; truncated: boolean }> {
+  const query = await encoder.encode(readable(state.query));
+  const candidate = await encoder.encode(readable(state.candidate));
+  const cosines = Float64Array.of(EVEN_ODDS_COSINE, cosine(query.embedding, candidate.embedding));
+  return {
+    probabilities: modestProbabilities(cosines, TELLING_GAP),
+    truncated: query.truncated || candidate.truncated,
+  };
 }
 
 /** Of vectors of length 1. */

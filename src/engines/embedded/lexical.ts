@@ -1,5 +1,7 @@
+import { isCandidateState } from "../../core/candidate.js";
 import { defineEngine } from "../../core/define-engine.js";
 import type { Engine } from "../../core/engine.js";
+import { textOf } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import { modestProbabilities } from "./doubt.js";
 import { featuresOf } from "./features.js";
@@ -16,6 +18,9 @@ const WEIGHTING: Weighting = {
 /** About the gap in cosine at which the best option becomes as likely as all the others together. */
 const TELLING_GAP = 0.25;
 
+/** A candidate this near its query is as likely to fit as not. */
+const EVEN_ODDS_COSINE = 0.25;
+
 type Matcher = (features: readonly number[]) => Float64Array;
 
 /** Needs no labels: it picks the option whose name and description are nearest the state by n-gram cosine. */
@@ -28,7 +33,11 @@ export function lexical({ name = "lexical" }: { readonly name?: string } = {}): 
       if (images?.length) return IMAGES_UNSUPPORTED;
       const features = featuresOf(state);
       const answers = answerEach(questions, (question) => {
-        if (!matchers.has(question)) matchers.set(question, matcherOf(question));
+        if (question.type === "noul" && isCandidateState(state)) {
+          const [cosine] = matcherOf([textOf(state.candidate)])(featuresOf(textOf(state.query)));
+          return { probabilities: modestProbabilities(Float64Array.of(EVEN_ODDS_COSINE, cosine!), TELLING_GAP) };
+        }
+        if (!matchers.has(question)) matchers.set(question, matcherOf(optionTexts(question)));
         return { probabilities: modestProbabilities(matchers.get(question)!(features), TELLING_GAP) };
       });
       return { model: LEXICAL_INFO.model, answers };
@@ -36,8 +45,7 @@ export function lexical({ name = "lexical" }: { readonly name?: string } = {}): 
   });
 }
 
-function matcherOf(question: PreparedQuestion): Matcher {
-  const texts = optionTexts(question);
+function matcherOf(texts: readonly string[]): Matcher {
   const vocabulary = fitVocabulary(texts);
   const vectorOf = vectoriser(vocabulary, WEIGHTING);
   const index = new WeightsBuilder(vocabulary.features.length, texts.length);
