@@ -7,6 +7,9 @@ import { type Database, literalPath } from "./database.js";
 import { checkedCopy, findSources, type Readable, type Source, withoutTornLine } from "./sources.js";
 import { SURELINE_FORMAT } from "./sureline-format.js";
 
+/** DuckDB sizes its buffers by the longest line allowed. A longer one is read the slow way. */
+const USUAL_LINE_BYTES = 4 * 2 ** 20;
+
 export interface LoadOptions {
   /** Loads `FULL_COLUMNS`, and not only `BRIEF_COLUMNS`. */
   readonly full?: boolean;
@@ -34,21 +37,25 @@ export async function loadSources(database: Database, sources: readonly Source[]
   await database.rows("CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, * FROM event_rows");
   const warnings: string[] = [];
   for (const [format, group] of groupBy(sources, (source) => source.format)) {
-    const insert = async (prepare: (source: Source, folder: string) => Promise<Readable>): Promise<void> => {
+    const insert = async (prepare: typeof checkedCopy, lineBytes: number): Promise<void> => {
       const files: Readable[] = [];
       for (const source of group) files.push(await prepare(source, database.folder));
-      await database.rows(insertion(format, full), { files: files.map(({ path }) => literalPath(resolve(path))) });
+      await database.rows(insertion(format, full, lineBytes), {
+        files: files.map(({ path }) => literalPath(resolve(path))),
+      });
       warnings.push(...files.flatMap((file) => file.warnings));
     };
     // DuckDB's own errors quote the line, which may hold a state, and do not give its number.
-    await insert(withoutTornLine)
-      .catch((error) => (error instanceof SurelineError ? Promise.reject(error) : insert(checkedCopy)))
+    await insert(withoutTornLine, USUAL_LINE_BYTES)
+      .catch((error) =>
+        error instanceof SurelineError ? Promise.reject(error) : insert(checkedCopy, LIMITS.lineBytes),
+      )
       .catch((error) => Promise.reject(error instanceof SurelineError ? error : unreadable(group, error)));
   }
   return warnings;
 }
 
-function insertion(format: JournalFormat, full: boolean): string {
+function insertion(format: JournalFormat, full: boolean, lineBytes: number): string {
   const { fields, sound, columns } = format.sql(full);
   const names = Object.keys(full ? FULL_COLUMNS : BRIEF_COLUMNS) as ColumnName[];
   const own: typeof columns = {
@@ -58,7 +65,7 @@ function insertion(format: JournalFormat, full: boolean): string {
   const types = Object.entries(fields).map(([name, type]) => `'${name}': '${type}'`);
   return `INSERT INTO event_rows SELECT ${names.map((name) => own[name] ?? "NULL").join(", ")}
     FROM read_json($files, format = 'newline_delimited', records = true, columns = {${types.join(", ")}},
-      hive_partitioning = false, maximum_object_size = ${LIMITS.lineBytes})`;
+      hive_partitioning = false, maximum_object_size = ${lineBytes})`;
 }
 
 function unreadable(sources: readonly Source[], cause: unknown): Error {

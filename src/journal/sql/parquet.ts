@@ -85,6 +85,7 @@ function tableDefinition(): string {
       .replace(/^STRUCT\((.*)\)\[\]$/, "ARRAY(ROW($1))");
   const columns = Object.entries({ v: "INTEGER", seq: "BIGINT", ...FULL_COLUMNS, day: "VARCHAR" });
   return `-- Set the table's name, and the location to where Trino sees this folder.
+CREATE SCHEMA IF NOT EXISTS hive.sureline;
 CREATE TABLE hive.sureline.events (
 ${columns.map(([name, type]) => `  ${name} ${inTrino(type)}`).join(",\n")}
 ) WITH (format = 'PARQUET', partitioned_by = ARRAY['day'], external_location = 's3://BUCKET/FOLDER');

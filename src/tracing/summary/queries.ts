@@ -9,6 +9,8 @@ export interface Warehouse {
   /** The name of a field of `answer`. */
   field(name: string): string;
   lengthOf(list: string): string;
+  /** What to partition a window by, to tell apart the values of these columns. */
+  partition(columns: string): string;
   /** The column by which events come in the order that they were read or written. */
   readonly readingOrder: "seq" | "written_ms";
   rows<Row>(sql: string): Promise<Row[]>;
@@ -153,8 +155,9 @@ export class SummaryQueries {
   latencies(): Promise<LatencyRow[]> {
     const sets = ["", ", phase", ...(this.period.every ? [", window_ms"] : [])];
     const window = this.period.every ? "window_ms" : "CAST(NULL AS BIGINT) AS window_ms";
-    const running = (n: string): string => `sum(${n}) OVER (PARTITION BY ${SLICE} ORDER BY latency_ms
-      ROWS UNBOUNDED PRECEDING) AS ${n}_so_far, sum(${n}) OVER (PARTITION BY ${SLICE}) AS ${n}_total`;
+    const slice = this.warehouse.partition(SLICE);
+    const running = (n: string): string => `sum(${n}) OVER (PARTITION BY ${slice} ORDER BY latency_ms
+      ROWS UNBOUNDED PRECEDING) AS ${n}_so_far, sum(${n}) OVER (PARTITION BY ${slice}) AS ${n}_total`;
     const reaching = (n: string, test: string): string => least("latency_ms", `${n} > 0 AND ${n}_so_far ${test}`);
     const percentiles = (n: string, prefix: string): string =>
       `(${reaching(n, `* 2 >= ${n}_total`)} + ${reaching(n, `* 2 > ${n}_total`)}) / 2 AS ${prefix}median,
@@ -195,6 +198,18 @@ export class SummaryQueries {
       ) latest ON label_about = about AND label_asked = asked
       WHERE band IS NOT NULL OR truth IS NOT NULL
       GROUP BY ${SLICE}, asked`);
+  }
+
+  /** How many labels name none of their decision's questions, or none at all when it had several. */
+  async unplacedLabels(): Promise<number> {
+    const { table, eachAnswer, field, lengthOf } = this.warehouse;
+    const placed = `question = ${field("question")} OR (question IS NULL AND ${lengthOf("question_types")} = 1)`;
+    const [row] = await this.warehouse.rows<{ labels: number }>(`SELECT count(*) AS labels FROM (
+      SELECT 1 AS one FROM (
+        SELECT decision_id, l.question, answers, question_types FROM ${this.decisions} asked
+        JOIN (SELECT DISTINCT decision_id, question FROM ${table} WHERE event = 'label') l USING (decision_id)
+      ) d ${eachAnswer} GROUP BY decision_id, question HAVING ${countIf(placed)} = 0) unplaced`);
+    return row!.labels;
   }
 
   runs(): Promise<RunRow[]> {

@@ -41,6 +41,8 @@ function localWarehouse(database: Database, readingOrder: Warehouse["readingOrde
     eachAnswer: "CROSS JOIN unnest(d.answers) AS each_one(answer)",
     field: (name) => `answer.${name}`,
     lengthOf: (list) => `len(${list})`,
+    // Sorting by one number takes half the time of sorting by several texts.
+    partition: (columns) => `hash(${columns})`,
     readingOrder,
     rows: database.rows,
   };
@@ -61,6 +63,9 @@ async function summaryOf(warehouse: Warehouse, period: Period, place: string, ea
     if (amount > 0)
       warnings.push(`Left out: the ${event} of ${count(amount, "decision")} that ${place} does not hold.`);
   }
+  const unplaced = integrity.labelled > 0 ? await queries.unplacedLabels() : 0;
+  if (unplaced > 0)
+    warnings.push(`Left out: ${count(unplaced, "label")} whose \`question\` is missing or was not asked.`);
   const foreign = sum(answers, "foreign_labels");
   if (foreign > 0) warnings.push(`Counted as wrong: ${count(foreign, "answer")} whose label is none of the options.`);
   return { schema_version: 1, entries, runs: runsOf(await queries.runs()), warnings };

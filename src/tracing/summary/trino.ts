@@ -37,6 +37,7 @@ export async function trinoWarehouse(url: string, table: string): Promise<Wareho
     eachAnswer: "CROSS JOIN unnest(transform(d.answers, a -> ROW(a))) AS each_one(answer)",
     field: (field) => `answer.${field}`,
     lengthOf: (list) => `cardinality(${list})`,
+    partition: (columns) => columns,
     readingOrder: "written_ms",
     rows,
   };

@@ -1,0 +1,117 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { jsonl, scratch } from "../../../test/scratch.js";
+import { bench } from "../../bench/index.js";
+import { defineEngine } from "../../core/define-engine.js";
+import { recorder } from "../recorder.js";
+import { summarize } from "../summary/summarize.js";
+import { exportCases } from "./cases.js";
+
+const questions = {
+  team: { type: "choice", instructions: "Which?", criteria: ["10", "2"] },
+  stars: { type: "score", instructions: "How many?", criteria: ["1", "2", "3"] },
+};
+const answers = { team: { value: "10" }, stars: { value: 0 } };
+const engine = defineEngine({ name: "old", answer: ({ state }) => (state === "fails" ? {} : { answers }) });
+const rowsOf = (path) =>
+  readFileSync(path, "utf8")
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+
+/** Each row is a state, its label, and the action taken. */
+async function record(folder, episode, rows) {
+  await using app = recorder(engine, {
+    journal: join(folder, "journal"),
+    recordInputs: true,
+    metadata: { episode_id: episode },
+  });
+  for (const [state, team, action = "applied"] of rows) {
+    const decision = await app.decide({ state, questions });
+    if (action) app.action(decision, action);
+    if (team) app.label(decision, team, { question: "team" });
+    if (team) app.label(decision, team === "10" ? 1 : 2, { question: "stars" });
+  }
+}
+
+function setUp(splits?) {
+  const folder = scratch(splits && { "splits.json": JSON.stringify(splits) });
+  const options = {
+    paths: [join(folder, "journal")],
+    output: join(folder, "out"),
+    splits: splits && join(folder, "splits.json"),
+  };
+  return { folder, options, out: (name) => join(folder, "out", name) };
+}
+
+it("writes splits that train tfidf and score it in bench, whose run can be summarised", async () => {
+  const { folder, options, out } = setUp({ a: "train", b: "test" });
+  const tickets = (tag) =>
+    Array.from({ length: 20 }, (_, n) =>
+      n % 2 ? [`refund my money ${tag}${n}`, "10"] : [`lost parcel ${tag}${n}`, "2"],
+    );
+  await record(folder, "a", tickets("a"));
+  await record(folder, "b", tickets("b"));
+  await exportCases(options);
+  expect(rowsOf(out("test.jsonl"))[1]).toMatchObject({ expected: { team: "10", stars: "2" }, group: "b" });
+  const run = join(folder, "run");
+  const { results } = await bench({
+    suite: out("test.jsonl"),
+    train: out("train.jsonl"),
+    engines: ["tfidf"],
+    out: run,
+  });
+  expect(results).toMatchObject([
+    { cases: 20, accuracy: 1 },
+    { cases: 20, accuracy: 1 },
+  ]);
+  expect((await summarize({ paths: [run] })).entries).toMatchObject([{ backend: "tfidf", decisions: 20 }]);
+});
+
+it("counts each exclusion, warns of the labels lost, and waives them on request", async () => {
+  const { folder, options } = setUp();
+  await record(folder, "a", [
+    ["a", "2"],
+    ["a", "2"],
+    ["fails", "2", null],
+    ["b", "2", null],
+    ["c", "2", "rejected"],
+    ["d", "2", "skipped"],
+    ["e", "x"],
+  ]);
+  const manifest = await exportCases(options);
+  expect(manifest).toMatchObject({
+    cases: 3,
+    repeats: 1,
+    labels_left_out: { label_not_offered: 1 },
+    warnings: [expect.stringContaining("action_rejected")],
+  });
+  expect(manifest.excluded).toEqual({ decision_error: 1, action_missing: 1, action_rejected: 1 });
+  const all = await exportCases({ ...options, output: join(folder, "all.jsonl"), keep: ["all"], requireApplied: true });
+  expect([all.cases, all.excluded]).toEqual([5, { action_skipped: 1 }]);
+  await expect(exportCases(options)).rejects.toThrow("already exists");
+});
+
+it("takes a filled-in review over the teacher's answer", async () => {
+  const { folder, options, out } = setUp();
+  await record(folder, "a", [["a"], ["b"]]);
+  await exportCases(options);
+  const labels = join(folder, "labels.jsonl");
+  writeFileSync(labels, jsonl(rowsOf(out("review.jsonl")).map((row, at) => (at === 0 ? { ...row, label: 2 } : row))));
+  const output = join(folder, "cases.jsonl");
+  await exportCases({ ...options, output, labels, teacher: "old" });
+  expect(rowsOf(output).map(({ expected }) => expected.team)).toEqual(["2", "10"]);
+});
+
+it.each([
+  ["are the same request, in train and in test", { a: "train", b: "test" }, "2"],
+  ['labelled "2" and "10"', { a: "train", b: "train" }, "10"],
+  ['it leaves out "b"', { a: "train" }, "2"],
+])("writes nothing when: %s", async (message, splits, second) => {
+  const { folder, options } = setUp(splits);
+  await record(folder, "a", [["same", "2"]]);
+  await record(folder, "b", [["same", second]]);
+  await expect(exportCases(options)).rejects.toThrow(message);
+  expect(existsSync(options.output)).toBe(false);
+});
