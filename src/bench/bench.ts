@@ -7,6 +7,7 @@ import { engineRecord, newEvent } from "../journal/events.js";
 import { JournalFile, journalFileName } from "../journal/file.js";
 import { JOURNAL_FOLDER } from "../journal/read.js";
 import type { JournalEvent } from "../journal/schema.js";
+import type { AppliedResult } from "../policy/applied.js";
 import { caseCount, hasPlan, writePlan } from "../run/plan.js";
 import type { RunResults } from "../run/results.js";
 import { Run } from "../run/run.js";
@@ -21,10 +22,13 @@ import { type Heat, remainingWork } from "./work.js";
 export interface BenchResults extends RunResults {
   /** What was inferred from the files. */
   readonly assumptions: readonly string[];
+  /** With a lock: its policies as applied, by question, each beside the `abstain` baseline. */
+  readonly applied?: readonly AppliedResult[];
 }
 
 /** Runs a benchmark, and hands back the run too, for callers that go on to analyse it. */
 export async function runBench(options: BenchOptions): Promise<{ run: Run; results: BenchResults }> {
+  const measure = options.lock === undefined ? undefined : await lockMeasurer(options.lock);
   const setup = await setUp(options);
   let unlock: (() => void) | undefined;
   try {
@@ -41,13 +45,29 @@ export async function runBench(options: BenchOptions): Promise<{ run: Run; resul
     if (heats.length > 0) await ask(run, heats, setup, options);
 
     const scored = scoreRun(run);
-    const results = { ...scored, assumptions: setup.assumptions, warnings: [...setup.warnings, ...scored.warnings] };
+    const { applied, warnings = [] } = measure?.(run) ?? {};
+    const results = {
+      ...scored,
+      ...(applied && { applied }),
+      assumptions: setup.assumptions,
+      warnings: [...setup.warnings, ...scored.warnings, ...warnings],
+    };
     writeAtomically(join(setup.folder, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
     return { run, results };
   } finally {
     unlock?.();
     await setup.close();
   }
+}
+
+/** Reads the lock first, so that a bad one stops the run before anything is paid for. */
+async function lockMeasurer(path: string): Promise<(run: Run) => { applied: AppliedResult[]; warnings: string[] }> {
+  const lock = await (await import("../policy/lock.js")).readLock(path);
+  const { appliedWarnings, measureLock } = await import("../policy/applied.js");
+  return (run) => {
+    const applied = measureLock(lock, run);
+    return { applied, warnings: appliedWarnings(applied) };
+  };
 }
 
 async function checkRemote(engines: readonly Engine[]): Promise<void> {

@@ -18,6 +18,10 @@ export interface BenchOptions extends Partial<Omit<SuiteConfig, "engines">> {
   readonly engines?: readonly (string | Engine)[];
   /** The run's folder. An existing run is resumed. By default, a new folder under `runs`. */
   readonly out?: string;
+  /** A providers.toml or another suite, whose engines join the suite's and are run in their place by default. */
+  readonly config?: string;
+  /** A lock file, whose policies are measured as a gate would apply them. */
+  readonly lock?: string;
   readonly repeats?: number;
   /** Requests in flight to each engine. 8 by default. */
   readonly concurrency?: number;

@@ -1,5 +1,6 @@
 import { type Failure, failure } from "../core/answer.js";
 import type { Decision } from "../core/engine.js";
+import { outageOf } from "../engines/wrappers/circuit-breaker.js";
 
 /** Notices that an engine is down, so that a run does not wait out its timeouts on every remaining case. */
 export class OutageWatch {
@@ -9,15 +10,12 @@ export class OutageWatch {
 
   constructor(private readonly patience: number) {}
 
-  see({ answers, calls }: Decision): void {
-    const failures = Object.values(answers).filter((result) => !result.ok);
-    const fatal = failures.find((result) => result.fatal);
-    const down = calls.length > 0 && calls.every(({ status }) => status === "unavailable");
-    // A fault that belongs to one case, such as a missing prediction or a firewall page, is no sign of an outage.
-    const passing = down ? failures.find((result) => result.retryable || result.code === "wrong_endpoint") : undefined;
-    if (passing) this.streak++;
-    else if (calls.length > 0) this.streak = 0;
-    const cause = fatal ?? (this.streak >= this.patience ? passing : undefined);
-    if (cause) this.gaveUp ??= failure("unavailable", "not_sent", `Not sent after this fault: ${cause.message}`);
+  see(decision: Decision): void {
+    const outage = outageOf(decision);
+    if (outage) this.streak++;
+    else if (decision.calls.length > 0) this.streak = 0;
+    if (outage && (outage.fatal || this.streak >= this.patience)) {
+      this.gaveUp ??= failure("unavailable", "not_sent", `Not sent after this fault: ${outage.message}`);
+    }
   }
 }

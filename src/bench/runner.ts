@@ -69,7 +69,12 @@ export class Runner {
     this.done = 0;
     this.total = tasks.length;
     this.report();
-    for (const { engine } of contenders) await engine.ready?.();
+    try {
+      for (const { engine } of contenders) await engine.ready?.();
+    } catch (error) {
+      // A fit that was interrupted is no fault: the run ends with what it has.
+      if (!this.setup.signal?.aborted) throw error;
+    }
 
     let next = 0;
     const work = async (): Promise<void> => {

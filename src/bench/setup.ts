@@ -26,11 +26,12 @@ export interface BenchSetup {
 
 export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   checkOptions(options);
-  const { repeats = 1, seed = 0, rate } = options;
-  const { suite, files } = await suiteOf(options);
+  const { repeats = 1, seed = 0, rate, signal } = options;
+  const { suite: declared, files } = await suiteOf(options);
+  const { suite, selection } = await withConfig(declared, options);
   const folder = options.out ?? newFolder(suite.name);
   checkFolder(folder);
-  const opened = await openEngines(suite, options.engines, { seed, rate, modelFolder: join(folder, "models") });
+  const opened = await openEngines(suite, selection, { seed, rate, modelFolder: join(folder, "models"), signal });
   const engines = opened.engines.map((engine) => (suiteBuilt(engine, options) ? engine : versioned(engine)));
   const stateless = suite.cases.find(({ state }) => state === undefined);
   const reader = stateless && engines.find(({ info }) => !["predictions", "cascade"].includes(info?.provider ?? ""));
@@ -44,13 +45,20 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
 
   const source = files && { suite: relative(folder, files.suite), train: files.train && relative(folder, files.train) };
   const fresh = planRun(suite, engines, { repeats, seed, source });
-  const plan = options.engines && hasPlan(folder) ? withEarlierEngines(fresh, await readPlan(folder)) : fresh;
+  const plan = selection && hasPlan(folder) ? withEarlierEngines(fresh, await readPlan(folder)) : fresh;
   const skipped = plan.engines.flatMap(({ name, seen }) =>
     seen?.length ? [`${name} was trained on ${count(seen.length, "case")} of these, and is not scored on them.`] : [],
   );
   const assumptions = [...suite.assumptions, ...opened.assumptions];
   const warnings = [...suite.warnings, ...opened.warnings, ...skipped];
   return { folder, suite, engines, plan, assumptions, warnings, close: opened.close };
+}
+
+async function withConfig(suite: Suite, { config, engines }: BenchOptions) {
+  if (config === undefined) return { suite, selection: engines };
+  const { readEngineConfig } = await import("../suite/select-engine.js");
+  const added = await readEngineConfig(config, (warning) => suite.warnings.push(warning));
+  return { suite: { ...suite, engines: new Map([...suite.engines, ...added]) }, selection: engines ?? [...added.keys()] };
 }
 
 function suiteBuilt({ name }: Engine, { engines }: BenchOptions): boolean {

@@ -23,7 +23,7 @@ interface Example extends TrainingCase {
 
 /** An engine that learns from a suite's labels, and never from the case or the group that it answers. */
 export function learnedEngine(name: string, settings: EngineSettings, learn: Learner, context: BuildContext): Engine {
-  const { seed = 0, modelFolder, live } = context;
+  const { seed = 0, modelFolder, live, signal } = context;
   // Outside a benchmark nothing is scored, so every case can be learned from.
   const suite = live && !context.suite.train ? { cases: [], train: context.suite.cases } : context.suite;
   const cases = examplesOf(suite.cases);
@@ -45,10 +45,10 @@ export function learnedEngine(name: string, settings: EngineSettings, learn: Lea
     context.assumptions.add(
       `No training set was given, so engines that learn are scored out of fold: each case by a model fitted on other cases (${FOLDS} folds).`,
     );
-    return lazyEngine(name, info, () => outOfFold(name, learn, cases, seed, info.version!));
+    return lazyEngine(name, info, () => outOfFold(learn, cases, { name, seed, signal }, info.version!));
   }
   return lazyEngine(name, info, async () => {
-    const engine: Engine & { save?(path: string): Promise<void> } = await learn(examples, { name, seed });
+    const engine: Engine & { save?(path: string): Promise<void> } = await learn(examples, { name, seed, signal });
     if (modelFolder) await engine.save?.(join(modelFolder, `${encodeURIComponent(name)}.model`));
     return engine;
   });
@@ -93,12 +93,12 @@ function digestOf(settings: unknown, examples: readonly Example[]): string {
 }
 
 async function outOfFold(
-  name: string,
   learn: Learner,
   cases: readonly Example[],
-  seed: number,
+  fitting: Parameters<Learner>[1],
   version: string,
 ): Promise<Engine> {
+  const { name, seed } = fitting;
   const units = linkedUnits(
     cases.map(({ hash }) => hash),
     cases.map(({ group }) => group),
@@ -108,7 +108,7 @@ async function outOfFold(
   const models = new Map<number, Engine>();
   for (const fold of new Set(folds)) {
     const others = cases.filter((_, row) => folds[row] !== fold);
-    models.set(fold, await learn(others, { name, seed }));
+    models.set(fold, await learn(others, fitting));
   }
 
   const foldOf = new Map(cases.map(({ id }, row) => [id, folds[row]!]));

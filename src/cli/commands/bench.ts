@@ -22,6 +22,8 @@ export function benchCommand(program: Command): void {
     )
     .argument("[suite]", "a suite file, or a file of cases", DEFAULT_SUITE)
     .option("--engines <names>", "engines of the suite or providers, separated by commas", list)
+    .option("--config <file>", "take engines from a providers.toml or another suite")
+    .option("--lock <file>", "also measure this lock's policies as applied")
     .option("--train <file>", "cases for the engines that learn")
     .option("--out <run>", "the run's folder; an existing run is resumed (default: a new one under runs/)")
     .option("--repeats <n>", "ask each case this many times (default: 1)", number)
@@ -44,7 +46,7 @@ async function benchmark(flags: Flags): Promise<void> {
   if (flags.json) printJson(results);
   else print(`\n${(await import("../../report/terminal/bench.js")).benchText(results)}\n`);
   for (const warning of results.warnings) warn(warning);
-  const report = await (await import("../../report/write.js")).writeReport(run, results);
+  const report = await (await import("../../report/write.js")).writeReport(run, results, { lock: flags.lock });
   note(closingLine(results));
   note(`Report: ${report}`);
   process.exitCode = exitStatus(results);

@@ -15,36 +15,52 @@ import {
 import { groupBy } from "../../core/group.js";
 import type { Comparison, EngineResult, RunResults } from "../../run/results.js";
 import { extraColumns } from "../columns.js";
+import type { BenchResults } from "../../bench/bench.js";
+import { appliedGrids, type Grid, guardGrids, rankingGrids, sampleWords, signedScore, UNCALIBRATED } from "../kinds.js";
 import { paint, table } from "./table.js";
 
 const MOST_SLICES = 12;
 const MOST_CAUSES = 3;
 
 /** The tables that `bench` prints. */
-export function benchText({ results, comparisons, repeats }: RunResults): string {
+export function benchText({ results, comparisons, repeats, applied = [] }: RunResults & Pick<BenchResults, "applied">): string {
   const sections = [...groupBy(results, ({ question }) => question)].flatMap(([question, rows]) => {
     const ranked = rows.filter(({ rank }) => rank !== null);
+    const guards = guardGrids(ranked).map(gridText);
+    const policies = applied.filter((one) => one.question === question);
+    const tables = rows[0]!.ranking
+      ? [...rankingGrids(ranked).map(gridText), mainTable(rows)]
+      : [mainTable(rows), extrasTable(ranked, repeats)];
     return [
-      `${heading(rows, repeats)}\n${mainTable(rows)}`,
-      extrasTable(ranked, repeats),
+      `${heading(rows, repeats)}\n${tables[0]}`,
+      ...tables.slice(1),
+      guards.length > 0 && policies.length === 0 && `  As a guard, before calibration. ${UNCALIBRATED}\n${guards.join("\n\n")}`,
       sliceTable(ranked),
       comparisonLines(comparisons.filter((comparison) => comparison.question === question)),
+      policies.length > 0 &&
+        `${`  ${paint.bold("Policies as applied.")} ${sampleWords(policies)}`.trimEnd()}\n${appliedGrids(policies).map(gridText).join("\n\n")}`,
     ];
   });
   return [...sections, failureLines(results)].filter(Boolean).join("\n\n");
 }
 
+function gridText({ head, rows }: Grid): string {
+  const lines = rows.map(([name, ...cells]) => [name, ...cells.map(({ text, detail }) => (detail ? `${text} (${detail})` : text))]);
+  return table(head, lines);
+}
+
 function heading(rows: readonly EngineResult[], repeats: number): string {
-  const { question, type } = rows[0]!;
+  const { question, type, ranking } = rows[0]!;
+  const counted = (amount: number): string => (ranking ? count(amount, "query", "queries") : count(amount, "case"));
   const asked = Math.max(...rows.map(({ cases }) => cases));
   const planned = Math.max(...rows.map(({ planned_cases }) => planned_cases));
-  const size = asked < planned ? `${whole(asked)} of ${count(planned, "case")}` : count(asked, "case");
-  return `${paint.bold(printable(question))} (${type}, ${size}${repeats > 1 ? `, ${repeats} repeats` : ""})`;
+  const size = asked < planned ? `${whole(asked)} of ${counted(planned)}` : counted(asked);
+  return `${paint.bold(printable(question))} (${ranking ? "ranking" : type}, ${size}${repeats > 1 ? `, ${repeats} repeats` : ""})`;
 }
 
 function mainTable(rows: readonly EngineResult[]): string {
   const uneven = rows.some(({ cases }) => cases !== rows[0]!.cases);
-  const head = ["engine", "accuracy (95% CI)", "failures", "ECE", "Brier", "log loss", "p50", "p95", "$/1,000"];
+  const head = ["engine", `${rows[0]!.ranking ? "first is relevant" : "accuracy"} (95% CI)`, "failures", "ECE", "Brier", "log loss", "p50", "p95", "$/1,000"];
   return table(
     uneven ? [...head, "cases"] : head,
     rows.map((row) => {
@@ -91,12 +107,13 @@ function sliceTable(rows: readonly EngineResult[]): string {
 function comparisonLines(comparisons: readonly Comparison[]): string {
   // With many engines the pairs swamp the table, and those with the best are the ones that decide.
   const shown = comparisons.length > 6 ? comparisons.filter(({ a }) => a === comparisons[0]!.a) : comparisons;
-  const lines = shown.map(({ a, b, difference, interval, p_value, tie }) => {
-    const evidence = `95% CI ${signedPoints(interval[0])} to ${signedPoints(interval[1])}, ${pValue(p_value)}`;
+  const lines = shown.map(({ a, b, metric, difference, interval, p_value, tie }) => {
+    const [size, signed, unit] = metric === "ndcg" ? [fixed, signedScore, "NDCG"] : [points, signedPoints, "points"];
+    const evidence = `95% CI ${signed(interval[0])} to ${signed(interval[1])}, ${pValue(p_value)}`;
     const verb = difference >= 0 ? "beats" : "trails";
     return tie
-      ? `${a} and ${b} tie: ${signedPoints(difference)} points is within noise (${evidence})`
-      : `${a} ${verb} ${b} by ${points(Math.abs(difference))} points (${evidence})`;
+      ? `${a} and ${b} tie: ${signed(difference)} ${unit} is within noise (${evidence})`
+      : `${a} ${verb} ${b} by ${size(Math.abs(difference))} ${unit} (${evidence})`;
   });
   if (shown.length < comparisons.length) lines.push("The other pairs are in --json.");
   return lines.map((line) => `  ${printable(line)}`).join("\n");
