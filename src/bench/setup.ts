@@ -58,7 +58,10 @@ async function withConfig(suite: Suite, { config, engines }: BenchOptions) {
   if (config === undefined) return { suite, selection: engines };
   const { readEngineConfig } = await import("../suite/select-engine.js");
   const added = await readEngineConfig(config, (warning) => suite.warnings.push(warning));
-  return { suite: { ...suite, engines: new Map([...suite.engines, ...added]) }, selection: engines ?? [...added.keys()] };
+  return {
+    suite: { ...suite, engines: new Map([...suite.engines, ...added]) },
+    selection: engines ?? [...added.keys()],
+  };
 }
 
 function suiteBuilt({ name }: Engine, { engines }: BenchOptions): boolean {

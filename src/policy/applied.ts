@@ -58,7 +58,10 @@ export function measureLock(lock: Lock, run: Run): AppliedResult[] {
     };
     const engines = run.plan.engines.map(({ name }) => {
       const { policy, observations, verdicts } = applyLock(lock, run, name, question);
-      const rulings = k === undefined ? new Map(observations.map((row, at) => [row, verdicts[at]!])) : reranked(run, name, question, policy);
+      const rulings =
+        k === undefined
+          ? new Map(observations.map((row, at) => [row, verdicts[at]!]))
+          : reranked(run, name, question, policy);
       return { name, policy, rulings };
     });
     const cascades = policies.flatMap((policy) => {
@@ -98,8 +101,19 @@ function tally(rulings: Rulings) {
 }
 
 /** Without a model, every case goes to the fallback, every passage is let through, and every order is kept. */
-function abstaining(question: string, rows: readonly Observation[], isGuard: boolean, k: number | undefined): AppliedResult {
-  const guard = isGuard && guardResult(rows, () => "allow", () => true);
+function abstaining(
+  question: string,
+  rows: readonly Observation[],
+  isGuard: boolean,
+  k: number | undefined,
+): AppliedResult {
+  const guard =
+    isGuard &&
+    guardResult(
+      rows,
+      () => "allow",
+      () => true,
+    );
   return {
     question,
     engine: "abstain",
@@ -109,7 +123,14 @@ function abstaining(question: string, rows: readonly Observation[], isGuard: boo
     ...certain(tally(new Map(rows.map((row) => [row, { band: "hand_over", reason: "no_model" }])))),
     correct_abstentions: 0,
     ...(guard && { guard: certain(guard) }),
-    ...(k !== undefined && { ranking: { ...rankingResult(rows.filter(isQuery), k), rerank_rate_interval: null, ndcg_gain: null, precision_gain: null } }),
+    ...(k !== undefined && {
+      ranking: {
+        ...rankingResult(rows.filter(isQuery), k),
+        rerank_rate_interval: null,
+        ndcg_gain: null,
+        precision_gain: null,
+      },
+    }),
   };
 }
 
@@ -155,7 +176,9 @@ function cascaded(run: Run, policy: Policy): Rulings | undefined {
 function wasFittedOn({ questions }: Lock, policy: Policy, { plan }: Run): boolean {
   if (policy.dataset_hash === plan.dataset_hash) return true;
   const looks = questions.find(({ id }) => id === policy.question)?.looks ?? [];
-  const sampled = new Set(looks.flatMap((look) => (look.dataset_hash === policy.dataset_hash ? look.sample.split(" ") : [])));
+  const sampled = new Set(
+    looks.flatMap((look) => (look.dataset_hash === policy.dataset_hash ? look.sample.split(" ") : [])),
+  );
   const [digits] = [...sampled].map(({ length }) => length);
   return plan.cases.some(({ key }) => sampled.has(key.slice(0, digits)));
 }
@@ -167,7 +190,10 @@ export function appliedWarnings(applied: readonly AppliedResult[]): string[] {
   const stale = applied.flatMap(({ engine, question, reasons }) =>
     reasons
       .filter(({ reason }) => reason === "model_changed" || reason === "question_changed")
-      .map(({ reason }) => `${engine}: its policy on ${question} was made for another ${reason === "model_changed" ? "model" : "wording"}, and is not applied. Calibrate again.`),
+      .map(
+        ({ reason }) =>
+          `${engine}: its policy on ${question} was made for another ${reason === "model_changed" ? "model" : "wording"}, and is not applied. Calibrate again.`,
+      ),
   );
   const inSample = `The applied figures for ${fitted.join(", ")} are in-sample: the lock was fitted on some or all of these cases. Bench fresh cases to test it.`;
   return fitted.length > 0 ? [inSample, ...stale] : stale;

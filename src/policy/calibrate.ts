@@ -14,6 +14,7 @@ import {
   readLock,
   writeLock,
 } from "./lock.js";
+import { searchRanking } from "./ranking.js";
 import { type Search, searchQuestion } from "./search.js";
 import { type CalibrateSettings, SETTING_KEYS, targetsFor } from "./targets.js";
 
@@ -76,7 +77,7 @@ export function calibrateRun(run: Run, options: CalibrateRunOptions = {}, earlie
   const warnings = [...run.warnings];
   const searches = wanted.map(({ question, targets }) => {
     const looks = lock.questions.find(({ id }) => id === question.id)?.looks ?? [];
-    const search = searchQuestion(run, question, targets, scope, looks);
+    const search = (question.ranking ? searchRanking : searchQuestion)(run, question, targets, scope, looks);
     const next = withSearch(lock, search);
     warnings.push(...remarksOn(search), ...lossesFrom(lock, next, question.id));
     lock = next;

@@ -5,6 +5,7 @@ export { type Certificate, type CertifyOptions, certifyThreshold } from "../stat
 export { type Gate, type Gated, type GatedDecision, type GatedResult, gate } from "./gate.js";
 export { type LoadedGate, type LoadGateOptions, loadGate } from "./load-gate.js";
 export { type Lock, type Policy, readLock } from "./lock.js";
+export { type Reranked, type RerankRequest, rerank } from "./rerank.js";
 export type { Band, Reason, Verdict } from "./verdict.js";
 export type { CalibrateOptions, Calibration };
 

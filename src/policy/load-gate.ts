@@ -37,7 +37,9 @@ export async function loadGate(
   options: LoadGateOptions = {},
 ): Promise<LoadedGate> {
   const lock = typeof source === "string" ? await readLock(source) : source;
-  const winners = policiesToUse(lock, options.use, typeof source === "string" ? source : "lock");
+  const winners = policiesToUse(lock, options.use, typeof source === "string" ? source : "lock").filter(
+    ({ ranking }) => !ranking,
+  );
   const engines = new Map((options.engines ?? []).map((engine) => [engine.name, engine]));
   const loaded: Engine[] = [];
   async function engineFor(stage: Stage): Promise<Engine> {

@@ -56,6 +56,19 @@ const guard = z.object({
   recall_bound: share,
 });
 
+const ranking = z
+  .object({
+    k: z.int().positive(),
+    min_gain: share,
+    min_relative_gain: z.number().nonnegative(),
+    max_precision_loss: share,
+    ndcg: share,
+    original_ndcg: share,
+    precision: share,
+    original_precision: share,
+  })
+  .describe("The gate that a ranking passed, and its means at k. Its `errors` are the queries that got worse.");
+
 const temperature = z.object({
   value: z.number().positive(),
   floor: share.describe("Probabilities below this are raised to it first."),
@@ -87,6 +100,7 @@ const policy = z.object({
     .nullable()
     .describe("A noul's lines as probabilities of yes: no at or below the one, yes at or above the other."),
   guard: guard.nullable(),
+  ranking: ranking.optional(),
   temperature: temperature.nullable(),
   route: route.nullable().describe("For a cascade, what decides which cases reach each stage."),
   pooled: z.boolean().describe("A cascade that calibrate found: its target is on its stages together, not on each."),

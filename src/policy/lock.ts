@@ -52,13 +52,14 @@ export function writeLock(path: string, lock: Lock): void {
 
 /** Stays the same for as long as the policy gives the same verdicts, with the same promise, from the same cases. */
 export function policyId(policy: Omit<Policy, "id">): string {
-  const { targets, guard, temperature } = policy;
+  const { targets, guard, ranking, temperature } = policy;
   return hashOf([
     [policy.question, policy.question_hash, policy.engine, policy.dataset_hash, policy.status, policy.threshold],
     [targets.max_error, targets.confirm_error, targets.min_margin, policy.error_bound],
     guard && [guard.quarantine, guard.warn, guard.false_positive_bound, guard.recall_bound],
     temperature?.kept && [temperature.value, temperature.floor],
     routeKey(policy.route),
+    ...(ranking ? [[ranking.k, ranking.min_gain, ranking.min_relative_gain, ranking.max_precision_loss]] : []),
     policy.stages.map((stage) => [
       [stage.engine, stage.model, stage.checkpoint, stage.question_set_hash],
       stage.lines.map((line) => [line.option, line.max_error, line.threshold, line.confirm_threshold]),

@@ -25,7 +25,13 @@ export function riskOfLook({ confidence_level, looks = 1 }: Targets): number {
 export function countLook(
   earlier: readonly Look[],
   searched: readonly Evidence[],
-  search: { readonly targets: Targets; readonly datasetHash: string; readonly cascades: boolean },
+  search: {
+    readonly targets: Targets;
+    readonly datasetHash: string;
+    readonly cascades: boolean;
+    /** All else that decides a ranking's gate. */
+    readonly ranking?: unknown;
+  },
 ): Looks {
   const { targets, datasetHash } = search;
   if (searched.length === 0) return { all: [...earlier], overlapping: [], level: targets.confidence_level };
@@ -33,7 +39,7 @@ export function countLook(
   for (const { labelled } of searched) for (const row of labelled) keys.add(row.case.key.slice(0, DIGITS));
   const sorted = [...keys].sort();
   const look: Look = {
-    id: idOf(searched, sorted, targets, search.cascades),
+    id: idOf(searched, sorted, targets, search.ranking ?? search.cascades),
     dataset_hash: datasetHash,
     cases: keys.size,
     risk: tidy(riskOfLook(targets)),
@@ -49,19 +55,9 @@ export function countLook(
 }
 
 /** Leaves out the settings that only pick among thresholds which all hold already. */
-function idOf(searched: readonly Evidence[], keys: readonly string[], targets: Targets, cascades: boolean): string {
+function idOf(searched: readonly Evidence[], keys: readonly string[], targets: Targets, scope: unknown): string {
   const { max_error, confirm_error, options, forbid, guard, min_margin, method = "certify" } = targets;
-  const settings = [
-    max_error,
-    confirm_error,
-    options,
-    forbid,
-    guard,
-    min_margin,
-    method,
-    riskOfLook(targets),
-    cascades,
-  ];
+  const settings = [max_error, confirm_error, options, forbid, guard, min_margin, method, riskOfLook(targets), scope];
   const digest = createHash("sha256").update(JSON.stringify([settings, searched[0]!.sample[0]!.question.hash, keys]));
   const parts = searched.map(({ sample }) => {
     const signed = Float64Array.from(

@@ -31,16 +31,37 @@ interface Unit {
 }
 
 /** Tests each engine's order against the original. Nothing is fitted, so every labelled query is evidence. */
-export function searchRanking(run: Run, question: RunQuestion, targets: Targets, scope: Scope, earlier: readonly Look[]): Search {
+export function searchRanking(
+  run: Run,
+  question: RunQuestion,
+  targets: Targets,
+  scope: Scope,
+  earlier: readonly Look[],
+): Search {
   const evidence = evidenceIn(run, question, scope);
   const searched = evidence.filter(({ obstacle }) => obstacle === null);
   const datasetHash = run.plan.dataset_hash;
-  const looks = countLook(earlier, searched, { targets, datasetHash, cascades: false, ranking: [question.ranking, targets.ranking, datasetHash] });
+  const looks = countLook(earlier, searched, {
+    targets,
+    datasetHash,
+    cascades: false,
+    ranking: [question.ranking, targets.ranking, datasetHash],
+  });
   const setting = { question, targets, datasetHash, level: looks.level };
   const risk = riskOfLook(targets) / Math.max(1, searched.length);
   const policies = evidence.map((one) => {
-    const queries = queriesOf(run, one.engine.name, question.id, ({ answer }) => typeof answer.probability === "number");
-    return rankingPolicy({ ...one, obstacle: one.obstacle ?? wornOut(looks) }, queries.filter(isLabelled), setting, risk);
+    const queries = queriesOf(
+      run,
+      one.engine.name,
+      question.id,
+      ({ answer }) => typeof answer.probability === "number",
+    );
+    return rankingPolicy(
+      { ...one, obstacle: one.obstacle ?? wornOut(looks) },
+      queries.filter(isLabelled),
+      setting,
+      risk,
+    );
   });
   const [chosen] = policies.filter(({ ranking }) => ranking).sort((a, b) => b.ranking!.ndcg - a.ranking!.ndcg);
   return { question, policies, chosen, frontier: [], looks, priced: false };
@@ -52,7 +73,8 @@ function rankingPolicy(evidence: Evidence, queries: readonly Query[], setting: S
   const gate: Gate = { min_gain: 0.1, min_relative_gain: 0.1, max_precision_loss: 0, ...targets.ranking };
   const units = unitsOf(queries);
   const isCertain = targets.method !== "holdout";
-  const shortfall = obstacle === null ? shortfallOf(units, gate, risk, isCertain) : { reason: obstacle, labelsNeeded: null };
+  const shortfall =
+    obstacle === null ? shortfallOf(units, gate, risk, isCertain) : { reason: obstacle, labelsNeeded: null };
   const about = {
     engine: engine.name,
     unit: units.length < new Set(queries.map((query) => query.case)).size ? "group" : "case",
@@ -63,7 +85,12 @@ function rankingPolicy(evidence: Evidence, queries: readonly Query[], setting: S
     offers: [] as Policy["offers"],
     ...expenseOf(queries),
   } as const;
-  const blank = policyOf({ stages, sample: [], shortfall: shortfall ?? { reason: "", labelsNeeded: 0 } }, about, setting, risk);
+  const blank = policyOf(
+    { stages, sample: [], shortfall: shortfall ?? { reason: "", labelsNeeded: 0 } },
+    about,
+    setting,
+    risk,
+  );
   if (shortfall) return { ...blank, cases: units.length };
   const average = (key: keyof Unit): number => mean(units.map((unit) => unit[key]))!;
   const policy: Policy = {
@@ -89,7 +116,8 @@ function rankingPolicy(evidence: Evidence, queries: readonly Query[], setting: S
 function unitsOf(queries: readonly Query[]): Unit[] {
   const ids = evidenceUnits(queries);
   return [...groupBy(queries.keys(), (at) => ids?.[at] ?? at).values()].map((members) => {
-    const average = (figure: (query: Query) => number | null): number => mean(members.map((at) => figure(queries[at]!)!))!;
+    const average = (figure: (query: Query) => number | null): number =>
+      mean(members.map((at) => figure(queries[at]!)!))!;
     return {
       before: average(({ original }) => original.ndcg),
       after: average(({ reranked }) => reranked.ndcg),
@@ -105,9 +133,23 @@ function meets(units: readonly Unit[], gate: Gate, risk: number, estimate: typeo
   const of = (value: (unit: Unit) => number): number[] => units.map(value);
   // Either rise will do, so they share the risk. Precision must hold as well, which takes no share.
   const ndcg =
-    estimate(of(({ before, after }) => after - before), -1, risk / 2) >= gate.min_gain ||
-    estimate(of(({ before, after }) => after - factor * before), -factor, risk / 2) > 0;
-  const precision = estimate(of((unit) => unit.precisionAfter - unit.precisionBefore), -1, risk) >= -gate.max_precision_loss - 1e-12;
+    estimate(
+      of(({ before, after }) => after - before),
+      -1,
+      risk / 2,
+    ) >= gate.min_gain ||
+    estimate(
+      of(({ before, after }) => after - factor * before),
+      -factor,
+      risk / 2,
+    ) > 0;
+  const precision =
+    estimate(
+      of((unit) => unit.precisionAfter - unit.precisionBefore),
+      -1,
+      risk,
+    ) >=
+    -gate.max_precision_loss - 1e-12;
   return { ndcg, precision, both: ndcg && precision };
 }
 
@@ -128,10 +170,14 @@ function shortfallOf(units: readonly Unit[], gate: Gate, risk: number, isCertain
   };
   const now = passes(units);
   if (now.both) return undefined;
-  const doubt = now.ndcg ? `${ndcg}, but a loss of precision is not ruled out.` : `${ndcg}, which meets the gate, but could be chance.`;
-  const grown = (growth: number): Unit[] => Array.from({ length: Math.ceil(units.length * growth) }, (_, at) => units[at % units.length]!);
+  const doubt = now.ndcg
+    ? `${ndcg}, but a loss of precision is not ruled out.`
+    : `${ndcg}, which meets the gate, but could be chance.`;
+  const grown = (growth: number): Unit[] =>
+    Array.from({ length: Math.ceil(units.length * growth) }, (_, at) => units[at % units.length]!);
   const growth = GROWTHS.find((one) => passes(grown(one)).both);
-  if (growth === undefined) return missed(now.ndcg ? `${doubt} Set \`max_precision_loss\` to what you can bear.` : doubt);
+  if (growth === undefined)
+    return missed(now.ndcg ? `${doubt} Set \`max_precision_loss\` to what you can bear.` : doubt);
   const more = needsMore(units.length * (growth - 1));
   return { ...more, reason: `${doubt} ${more.reason}` };
 }

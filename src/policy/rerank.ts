@@ -5,7 +5,13 @@ import { usageError } from "../core/errors.js";
 import { orderedObject } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { quoted, suggest } from "../core/nearest.js";
-import { type PreparedQuestion, plainQuestion, prepareQuestions, questionSetHash, sealQuestions } from "../core/prepare.js";
+import {
+  type PreparedQuestion,
+  plainQuestion,
+  prepareQuestions,
+  questionSetHash,
+  sealQuestions,
+} from "../core/prepare.js";
 import type { Content, NoulQuestion } from "../core/question.js";
 import { rankOrder } from "../stats/ranking.js";
 import { policyFor } from "./apply.js";
@@ -42,13 +48,21 @@ export interface Reranked<Candidate> {
  * Puts candidates in order of relevance, if the lock's policy holds for this question and for the model that answers.
  * Otherwise, or if any answer fails, it keeps the original order. Without such a policy it asks nothing.
  */
-export async function rerank<Candidate>(engine: Engine, lock: Lock, request: RerankRequest<Candidate>): Promise<Reranked<Candidate>> {
+export async function rerank<Candidate>(
+  engine: Engine,
+  lock: Lock,
+  request: RerankRequest<Candidate>,
+): Promise<Reranked<Candidate>> {
   const { question: id, query, candidates, text = (candidate) => candidate as Content, signal } = request;
   if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
     throw usageError("rerank", "its second argument is not a lock.", "Pass `await readLock(path)`.");
   }
   if (!Array.isArray(candidates) || candidates.length > LIMITS.questions) {
-    throw usageError("rerank", `\`candidates\` is not a list of at most ${LIMITS.questions}.`, "Pass the best of them.");
+    throw usageError(
+      "rerank",
+      `\`candidates\` is not a list of at most ${LIMITS.questions}.`,
+      "Pass the best of them.",
+    );
   }
   const questions = sealQuestions(orderedObject([[id, wordingOf(lock, request)]]));
   const prepared = prepareQuestions(questions);
@@ -74,7 +88,11 @@ export async function rerank<Candidate>(engine: Engine, lock: Lock, request: Rer
   const objection = answers.map((answer) => rankingReason(policy, answer, asked)).find(Boolean);
   if (objection) return kept(objection, calls);
   const scores = (answers as NoulAnswer[]).map(({ probabilities, value, probability }) =>
-    probabilities ? probabilities.true / (probabilities.false + probabilities.true) : value ? probability! : 1 - probability!,
+    probabilities
+      ? probabilities.true / (probabilities.false + probabilities.true)
+      : value
+        ? probability!
+        : 1 - probability!,
   );
   const order = rankOrder(scores);
   return {
@@ -91,7 +109,10 @@ export function rankingReason(policy: Policy | undefined, answer: Judged, asked:
   return policy?.status === "advisory" ? "advisory" : "no_policy";
 }
 
-function wordingOf({ questions }: Lock, { question: id, wording }: Pick<RerankRequest<unknown>, "question" | "wording">): NoulQuestion {
+function wordingOf(
+  { questions }: Lock,
+  { question: id, wording }: Pick<RerankRequest<unknown>, "question" | "wording">,
+): NoulQuestion {
   if (wording) return { instructions: wording.instructions, criteria: wording.criteria, type: "noul" };
   const locked = questions.find((one) => one.id === id);
   if (locked?.type === "noul" && locked.wording) {

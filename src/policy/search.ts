@@ -50,13 +50,7 @@ export function searchQuestion(
   scope: Scope,
   earlier: readonly Look[],
 ): Search {
-  const evidence = scope.engines.map((engine) => {
-    const one = evidenceOf(run, engine, question.id);
-    const isBaseline = engine.provider === "majority" && !scope.named && scope.engines.length > 1;
-    return isBaseline
-      ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." }
-      : one;
-  });
+  const evidence = evidenceIn(run, question, scope);
   const searched = evidence.filter(({ obstacle }) => obstacle === null);
   const stackable = scope.cascades && hasOneLine(targets, question) ? searched.filter(isOneModel) : [];
   const cascades = stackable.length > 1;
@@ -87,6 +81,16 @@ export function searchQuestion(
   };
 }
 
+export function evidenceIn(run: Run, question: RunQuestion, scope: Scope): Evidence[] {
+  return scope.engines.map((engine) => {
+    const one = evidenceOf(run, engine, question.id);
+    const isBaseline = engine.provider === "majority" && !scope.named && scope.engines.length > 1;
+    return isBaseline
+      ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." }
+      : one;
+  });
+}
+
 function hasOneLine(targets: Targets, { outcomes }: RunQuestion): boolean {
   return targets.method !== "holdout" && !targets.guard && lineTargets(targets, outcomes)[0]!.option === null;
 }
@@ -100,7 +104,7 @@ export function wornOut({ level, overlapping }: Looks): string | null {
   return `After ${overlapping.length} looks at these cases, only ${percent(level)} confidence is left. Label fresh ones.`;
 }
 
-export function blocked({ stages, sample }: Evidence, reason: string): Fit {
+function blocked({ stages, sample }: Evidence, reason: string): Fit {
   return { stages, sample, shortfall: { reason, labelsNeeded: null } };
 }
 

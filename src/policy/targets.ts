@@ -39,6 +39,7 @@ export const SETTING_KEYS = {
   looks: "looks",
 } as const;
 
+const FOR_RANKINGS = ["ranking", "confidence_level", "method", "looks"];
 const NOT_FOR_GUARDS = ["confirm_error", "options", "forbid", "min_margin"] as const;
 
 /** The checked targets of one question, with every answer that they name written as its outcome. */
@@ -53,6 +54,12 @@ export function targetsFor(
   if (stray) throw usageError(place, `a guard takes no \`${stray}\`.`, "Remove one of the two.");
   if (declared.guard && question.type !== "noul") {
     throw usageError(place, `a guard is a noul, and this is a ${question.type}.`, "Use `max_error` instead.");
+  }
+  const unfit = Object.keys(declared).find((key) =>
+    question.ranking ? !FOR_RANKINGS.includes(key) : key === "ranking",
+  );
+  if (unfit) {
+    throw usageError(place, `\`${unfit}\` is ${question.ranking ? "not for" : "only for"} a ranking.`, "Remove it.");
   }
   const overrides = Object.entries(SETTING_KEYS)
     .map(([name, key]) => [key, given[name as keyof typeof SETTING_KEYS]] as const)

@@ -5,6 +5,7 @@ import { UNCALIBRATED_WARNING } from "../run/guard.js";
 import type { EngineResult, Gain, GuardResult, OrderMetrics, RankingResult } from "../run/results.js";
 import type { Interval } from "../stats/interval.js";
 import type { Cell } from "./blocks.js";
+import { boundPercent, plainPercent } from "./words.js";
 
 // The tables of rankings, guards and applied policies, which the terminal and the report both show.
 
@@ -33,7 +34,9 @@ export function signedScore(value: number): string {
 }
 
 function gain(change: Gain | null): Cell {
-  return change ? { text: signedScore(change.difference), detail: change.interval.map(signedScore).join(" to ") } : plain(UNKNOWN);
+  return change
+    ? { text: signedScore(change.difference), detail: change.interval.map(signedScore).join(" to ") }
+    : plain(UNKNOWN);
 }
 
 function orderCells(order: OrderMetrics): Cell[] {
@@ -59,7 +62,12 @@ export function rankingGrids(results: readonly Ranked[], baseline = ORIGINAL): G
     },
     {
       head: ["engine", "NDCG gained", "precision gained", "rerank rate"],
-      rows: rankings.map((one) => [one.engine, gain(one.ndcg_gain), gain(one.precision_gain), rate(one.rerank_rate, one.rerank_rate_interval)]),
+      rows: rankings.map((one) => [
+        one.engine,
+        gain(one.ndcg_gain),
+        gain(one.precision_gain),
+        rate(one.rerank_rate, one.rerank_rate_interval),
+      ]),
     },
   ];
 }
@@ -67,9 +75,16 @@ export function rankingGrids(results: readonly Ranked[], baseline = ORIGINAL): G
 export function guardGrids(results: readonly { readonly engine: string; readonly guard?: GuardResult }[]): Grid[] {
   const guards = results.flatMap(({ engine, guard }) => (guard ? [{ engine, ...guard }] : []));
   if (guards.length === 0) return [];
-  const grid = (columns: Readonly<Record<string, "precision" | "recall" | "specificity" | "f1" | "warning_rate" | "quarantine_rate">>): Grid => ({
+  const grid = (
+    columns: Readonly<
+      Record<string, "precision" | "recall" | "specificity" | "f1" | "warning_rate" | "quarantine_rate">
+    >,
+  ): Grid => ({
     head: ["engine", ...Object.keys(columns)],
-    rows: guards.map((one) => [one.engine, ...Object.values(columns).map((key) => rate(one[key], one[`${key}_interval`]))]),
+    rows: guards.map((one) => [
+      one.engine,
+      ...Object.values(columns).map((key) => rate(one[key], one[`${key}_interval`])),
+    ]),
   });
   return [
     grid({ precision: "precision", recall: "recall", specificity: "specificity" }),
@@ -96,7 +111,9 @@ export function appliedGrids(applied: readonly AppliedResult[]): Grid[] {
 }
 
 export function sampleWords(applied: readonly AppliedResult[]): string {
-  return applied.some(({ in_sample }) => in_sample) ? "In-sample: the lock was fitted on these cases, so this is no test of it." : "";
+  return applied.some(({ in_sample }) => in_sample)
+    ? "In-sample: the lock was fitted on these cases, so this is no test of it."
+    : "";
 }
 
 /** How the cases bear on an engine's gain over the original order. */
@@ -110,9 +127,9 @@ export function gainWords({ engine, ranking }: EngineResult): string {
 export function rankingPromise({ ranking, status, confidence_level }: Policy): string {
   const { k, ndcg, original_ndcg, min_gain, min_relative_gain, max_precision_loss } = ranking!;
   const loss = max_precision_loss > 0 ? `precision falls by at most ${max_precision_loss}` : "precision does not fall";
-  const gate = `NDCG rises by ${min_gain} or by ${Number((min_relative_gain * 100).toPrecision(3))}%, and ${loss}`;
+  const gate = `NDCG rises by ${min_gain} or by ${plainPercent(min_relative_gain)}, and ${loss}`;
   const seen = `NDCG@${k} went from ${fixed(original_ndcg)} to ${fixed(ndcg)}.`;
   return status === "certified"
-    ? `${seen} At ${Number((confidence_level * 100).toPrecision(3))}% confidence, for queries like these, ${gate}.`
+    ? `${seen} At ${boundPercent(confidence_level, Math.floor)} confidence, for queries like these, ${gate}.`
     : `${seen} On these queries ${gate}. The rise is more than chance would give, but its size is not certified.`;
 }

@@ -36,7 +36,8 @@ export function lockedFor(lock: Lock | undefined, run: Run, question: string): L
 /** Why a policy is not about this run; undefined when it is. */
 function misfit(policy: Policy, run: Run): string | undefined {
   const { plan } = run;
-  if (policy.dataset_hash !== plan.dataset_hash) return "they were fitted on other cases or labels";
+  if (policy.dataset_hash !== plan.dataset_hash)
+    return "they were fitted on other cases or labels, and are only measured as applied";
   const reworded = "the questions were worded differently";
   if (!plan.questions.some(({ id, hash }) => id === policy.question && hash === policy.question_hash)) return reworded;
 
@@ -60,7 +61,7 @@ function misfit(policy: Policy, run: Run): string | undefined {
 /** Where nothing names the model, a tally that these same cases do not give is the only sign of another one. */
 function isDisproved(policy: Policy, rows: readonly Observation[], verdicts: readonly Verdict[]): boolean {
   const unnamed = policy.stages.some(({ binding }) => binding === "none");
-  if (!unnamed || policy.guard || rows.filter(isLabelled).length !== policy.cases) return false;
+  if (!unnamed || policy.guard || policy.ranking || rows.filter(isLabelled).length !== policy.cases) return false;
   const accepted = rows.filter((row, at) => isLabelled(row) && isAccepted(verdicts[at]!));
   return accepted.length !== policy.accepted || accepted.filter(({ correct }) => !correct).length !== policy.errors;
 }

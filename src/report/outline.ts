@@ -4,6 +4,7 @@ import { calibrationSection } from "./sections/calibration.js";
 import { COMPARISON_KEY, comparisonBlocks } from "./sections/comparison.js";
 import { failuresSection } from "./sections/failures.js";
 import { frontierSection } from "./sections/frontier.js";
+import { appliedSection, guardSection, isRanking } from "./sections/kinds.js";
 import { latencySection } from "./sections/latency.js";
 import { confidentSection, confusionsSection } from "./sections/mistakes.js";
 import { provenanceBlocks } from "./sections/provenance.js";
@@ -29,7 +30,7 @@ export function chapters(subject: Subject): Blocks {
   const provenance = section("Provenance", provenanceBlocks(subject), "chapter");
   const latency = latencySection(subject);
   const parts = (sections: readonly Section[], question: QuestionSubject): Blocks =>
-    sections.map((part) => part(question, subject));
+    partsOf(sections, question, subject);
 
   if (questions.length === 1) {
     const [only] = questions as [QuestionSubject];
@@ -61,13 +62,21 @@ export function chapters(subject: Subject): Blocks {
   ];
 }
 
+/** These judge one answer a case, which a ranking does not have. */
+function partsOf(sections: readonly Section[], question: QuestionSubject, subject: Subject): Blocks {
+  if (!isRanking(question)) return sections.map((part) => part(question, subject));
+  return sections.includes(thresholdsSection) ? policyBlocks(question) : [];
+}
+
 function opening(question: QuestionSubject, subject: Subject, withKey = true): Blocks {
   const [{ instructions } = {}, other] = question.wordings;
   return [
     typeof instructions === "string" &&
       !other && { kind: "text", text: `“${clipped(instructions, 300).replace(/\s+/g, " ")}”` },
     ...comparisonBlocks(question, subject),
-    withKey && note(COMPARISON_KEY),
+    withKey && !isRanking(question) && note(COMPARISON_KEY),
+    guardSection(question),
+    appliedSection(question, question.applied),
   ];
 }
 
@@ -77,8 +86,6 @@ export function allCharts(subject: Subject): Chart[] {
     present(blocks).flatMap((block) =>
       block.kind === "charts" ? block.charts : block.kind === "section" ? within(block.blocks) : [],
     );
-  const sections = subject.questions.flatMap((question) =>
-    [...CHOOSING, ...EXPLAINING].map((part) => part(question, subject)),
-  );
+  const sections = subject.questions.flatMap((question) => partsOf([...CHOOSING, ...EXPLAINING], question, subject));
   return within([...sections, latencySection(subject)]);
 }

@@ -2,6 +2,7 @@ import { usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { textOf as wordsOf } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { type AppliedResult, measureLock } from "../policy/applied.js";
 import type { Lock } from "../policy/lock.js";
 import type { Observation } from "../run/observation.js";
 import type { RunCase, RunQuestion } from "../run/plan.js";
@@ -35,6 +36,8 @@ export interface QuestionSubject {
   readonly ranked: readonly Entry[];
   readonly comparisons: readonly Comparison[];
   readonly locked: Locked;
+  /** Every policy that the lock has for it, as applied to these cases, whatever it was fitted on. */
+  readonly applied: readonly AppliedResult[];
 }
 
 /** One engine on one question. */
@@ -56,6 +59,7 @@ export interface SubjectOptions extends Pick<Subject, "textOf"> {
 
 export function subjectOf(run: Run, results: RunResults, options: SubjectOptions = {}): Subject {
   const { lock, textOf, warnings = [] } = options;
+  const applied = lock ? measureLock(lock, run) : [];
   const wordings = groupBy(run.plan.questions, ({ id }) => id);
   const comparisons = groupBy(results.comparisons, ({ question }) => question);
   const byQuestion = groupBy(results.results, ({ question }) => question);
@@ -77,6 +81,7 @@ export function subjectOf(run: Run, results: RunResults, options: SubjectOptions
       ranked: entries.filter(({ result }) => result.rank !== null),
       comparisons: comparisons.get(id) ?? [],
       locked: lockedFor(lock, run, id),
+      applied: applied.filter(({ question }) => question === id),
     };
   });
   return {

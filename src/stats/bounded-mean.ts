@@ -21,5 +21,9 @@ export function meanLowerBound(values: readonly number[], least: number, risk: n
     }
     return wealth >= STAKES.length / risk;
   };
-  return boundary(least, values.reduce((most, value) => Math.max(most, value), least), isRuledOut);
+  return boundary(
+    least,
+    values.reduce((most, value) => Math.max(most, value), least),
+    isRuledOut,
+  );
 }

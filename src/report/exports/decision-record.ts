@@ -7,6 +7,7 @@ import { markdownOf } from "../markdown.js";
 import { COMPARISON_KEY, comparisonBlocks } from "../sections/comparison.js";
 import { comparisonOf, conclude, doubtsAbout, runWarnings } from "../sections/conclusion.js";
 import { failuresSection } from "../sections/failures.js";
+import { isRanking } from "../sections/kinds.js";
 import { enginesTable, runFacts } from "../sections/provenance.js";
 import { byline, MOST_QUESTIONS } from "../sections/summary.js";
 import { policyBlocks, policyName, promiseOf, thresholdsOf } from "../sections/thresholds.js";
@@ -117,6 +118,12 @@ function decision(question: QuestionSubject, subject: Subject): Blocks {
   const choice = choiceFor(question);
   if (!choice) return [...opening, text("This run supports no choice of engine.")];
   const { chosen } = question.locked;
+  if (isRanking(question)) {
+    const policy = chosen
+      ? `Rerank with ${chosen.engine} (${chosen.status}). ${promiseOf(chosen)}`
+      : "No policy is in force, so rerank keeps the original order.";
+    return [...opening, text(policy)];
+  }
   const threshold = chosen
     ? `${thresholdsOf(chosen)} (${chosen.status}), which covers ${percent(chosen.coverage)} of ${chosen.unit}s and leaves the rest to ${chosen.fallback}. ${promiseOf(chosen)}`
     : "none is certified, so no bound on the error of answers acted on is claimed.";
@@ -176,7 +183,7 @@ function triggers({ run }: Subject, questions: readonly QuestionSubject[]): stri
   const ofQuestions = questions.flatMap((question) => {
     const { id, wordings, locked } = question;
     const [only, other] = choiceFor(question)?.entries ?? [];
-    const floor = other ? undefined : only?.result.accuracy_interval?.[0];
+    const floor = other || isRanking(question) ? undefined : only?.result.accuracy_interval?.[0];
     const bound = locked.chosen?.error_bound;
     return [
       `The wording, options or order of ${id} change${wordings.length === 1 ? ` (hash ${wordings[0]!.hash})` : ""}.`,

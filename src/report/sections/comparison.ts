@@ -15,8 +15,10 @@ import { extraColumns } from "../columns.js";
 import { type Entry, engineCell, type QuestionSubject, type Subject } from "../subject.js";
 import { listed } from "../words.js";
 import { isWin } from "./conclusion.js";
+import { isRanking, rankingBlocks } from "./kinds.js";
 
 export function comparisonBlocks(question: QuestionSubject, { results }: Subject): Blocks {
+  if (isRanking(question)) return rankingBlocks(question);
   const { ranked } = question;
   const extras = extraColumns(question.wordings[0]!.type, results.repeats);
   const folded = question.entries.filter(({ result }) => result.out_of_fold).map(({ engine }) => engine);

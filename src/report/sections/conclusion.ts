@@ -5,6 +5,7 @@ import type { Comparison } from "../../run/results.js";
 import { type Block, headline, text, warning } from "../blocks.js";
 import { type Entry, outcomeName, type QuestionSubject, type Subject } from "../subject.js";
 import { listed } from "../words.js";
+import { concludeRanking, isRanking } from "./kinds.js";
 
 export interface Conclusion {
   readonly headline: string;
@@ -23,6 +24,7 @@ export function conclusionBlocks(question: QuestionSubject): Block[] {
 export function conclude(question: QuestionSubject): Conclusion {
   const [best, second] = question.ranked;
   if (!best) return { ...withoutRanking(question), leaders: [] };
+  if (isRanking(question)) return concludeRanking(question);
   const score = `${best.engine} is right on ${percent(best.result.accuracy)} of ${count(best.result.labelled, "labelled case")}${best.result.out_of_fold ? " (scored out of fold)" : ""}`;
   if (!second) {
     const [low, high] = best.result.accuracy_interval!;
@@ -147,6 +149,7 @@ function tieBreakers(leaders: readonly Entry[]): string[] {
 
 /** Signs that an engine's accuracy says nothing about its reading of the cases. */
 export function doubtsAbout(question: QuestionSubject): string[] {
+  if (isRanking(question)) return [];
   const contenders = question.ranked.filter(({ isBaseline }) => !isBaseline);
   const baseline = question.ranked.find(({ isBaseline }) => isBaseline);
   const doubts: string[] = [];

@@ -1,5 +1,5 @@
 import { count, dollars, fixed, milliseconds, pValue, whole } from "../../core/format.js";
-import { appliedWarnings, type AppliedResult } from "../../policy/applied.js";
+import { type AppliedResult, appliedWarnings } from "../../policy/applied.js";
 import { type Block, type Blocks, type Cell, note, section, table, warning } from "../blocks.js";
 import { appliedGrids, type Grid, gainWords, guardGrids, rankingGrids, signedScore, UNCALIBRATED } from "../kinds.js";
 import { type Entry, engineCell, type QuestionSubject } from "../subject.js";
@@ -11,14 +11,15 @@ export function isRanking({ wordings }: QuestionSubject): boolean {
 }
 
 function tableOf({ head, rows }: Grid, { entries }: QuestionSubject): Block {
-  const nameCell = (engine: string): Cell => engineCell(entries.find((entry) => entry.engine === engine) ?? { engine, series: "baseline" });
+  const nameCell = (engine: string): Cell =>
+    engineCell(entries.find((entry) => entry.engine === engine) ?? { engine, series: "baseline" });
   return table(
     head.map((title) => title[0]!.toUpperCase() + title.slice(1)),
     rows.map(([engine, ...cells]) => [nameCell(engine), ...cells]),
   );
 }
 
-/** Needs a ranked engine. No engine leads unless it is shown to beat the original order. */
+/** Needs a ranked engine. The best one leads only if it is shown to beat the original order. */
 export function concludeRanking(question: QuestionSubject): Conclusion {
   const [best, ...rest] = question.ranked as [Entry, ...Entry[]];
   const { k, ndcg, original, ndcg_gain } = best.result.ranking!;
@@ -27,13 +28,15 @@ export function concludeRanking(question: QuestionSubject): Conclusion {
   const queries = count(best.result.labelled, "labelled query", "labelled queries");
   const figures = `On ${queries}, ${best.engine} has an NDCG@${k} of ${fixed(ndcg)} and the original order ${fixed(original.ndcg)}: a change of ${signedScore(difference)} (${evidence}).`;
   if (interval[0] <= 0) {
-    const headline = rest.length > 0 ? "No engine is shown to beat the original order" : gainWords(best.result);
+    const noneIs = rest.length > 0 && rest.every(({ result }) => result.ranking!.ndcg_gain!.interval[0] <= 0);
+    const headline = noneIs ? "No engine is shown to beat the original order" : gainWords(best.result);
     return { headline, sentences: [figures], leaders: [] };
   }
   const isBeaten = ({ engine }: Entry): boolean =>
     question.comparisons.some((gap) => gap.a === best.engine && gap.b === engine && !gap.tie && gap.difference > 0);
   const level = rest.filter((entry) => !isBeaten(entry));
-  const rivals = level.length > 0 ? [`These queries cannot tell it from ${listed(level.map(({ engine }) => engine))}.`] : [];
+  const rivals =
+    level.length > 0 ? [`These queries cannot tell it from ${listed(level.map(({ engine }) => engine))}.`] : [];
   return { headline: gainWords(best.result), sentences: [figures, ...rivals], leaders: [best, ...level] };
 }
 
@@ -41,7 +44,12 @@ export function rankingBlocks(question: QuestionSubject): Blocks {
   const running = question.entries.map((entry) => {
     const { status, asked, answered, latency_ms, usd_per_1k, out_of_fold } = entry.result;
     const remark = [status !== "complete" && status, out_of_fold && "out of fold"].filter(Boolean).join(", ");
-    const figures = [whole(asked - answered), milliseconds(latency_ms.p50), milliseconds(latency_ms.p95), dollars(usd_per_1k)];
+    const figures = [
+      whole(asked - answered),
+      milliseconds(latency_ms.p50),
+      milliseconds(latency_ms.p95),
+      dollars(usd_per_1k),
+    ];
     return [engineCell(entry, remark), ...figures];
   });
   return [

@@ -1,4 +1,4 @@
-import { count, percent, UNKNOWN, whole } from "../../core/format.js";
+import { count, fixed, percent, UNKNOWN, whole } from "../../core/format.js";
 import { type Block, type Blocks, headline, note, section, table, text } from "../blocks.js";
 import type { QuestionSubject, Subject } from "../subject.js";
 import { listed } from "../words.js";
@@ -36,7 +36,7 @@ export function verdictBlocks(question: QuestionSubject): Blocks {
     chosen &&
     chosen.status !== "advisory" &&
     text(
-      `Locked and ${chosen.status}: ${policyName(chosen)} acts on ${percent(chosen.coverage)} of ${chosen.unit}s. ${promiseOf(chosen)}`,
+      `Locked and ${chosen.status}: ${policyName(chosen)} ${chosen.ranking ? "reranks" : `acts on ${percent(chosen.coverage)} of ${chosen.unit}s`}. ${promiseOf(chosen)}`,
     );
   return [title, sentences, locked, ...doubts];
 }
@@ -59,7 +59,11 @@ function overview(subject: Subject): Block[] {
     return [
       question.id,
       { text: conclusions[at]!.headline, detail },
-      best ? rateCell(best.accuracy, best.accuracy_interval) : UNKNOWN,
+      best?.ranking
+        ? { text: fixed(best.ranking.ndcg), detail: `NDCG@${best.ranking.k}` }
+        : best
+          ? rateCell(best.accuracy, best.accuracy_interval)
+          : UNKNOWN,
     ];
   });
   return [
@@ -68,7 +72,7 @@ function overview(subject: Subject): Block[] {
       [
         headline(`There is a clear winner on ${whole(settled)} of ${count(questions.length, "question")}`),
         text(
-          `${settled > 0 ? `The most accurate: ${listed(tally)}. ` : ""}Each question is tested on its own, so among this many a narrow win can be chance.`,
+          `${settled > 0 ? `The best: ${listed(tally)}. ` : ""}Each question is tested on its own, so among this many a narrow win can be chance.`,
         ),
       ],
       "card",

@@ -8,6 +8,7 @@ import type { Run } from "../../run/run.js";
 import { type Block, type Blocks, note, section, table, text } from "../blocks.js";
 import { type Curve, drawCoverage } from "../charts/coverage.js";
 import { coverageStops, type Stop } from "../coverage.js";
+import { rankingPromise } from "../kinds.js";
 import { isPlainThreshold, verdictsOf } from "../locked.js";
 import { type Html, html } from "../page/html.js";
 import { engineName } from "../page/render.js";
@@ -140,6 +141,7 @@ export function policyName({ engine, stages, pooled }: Policy): string {
 
 /** What may be said of a policy that is not advisory. */
 export function promiseOf(policy: Policy): string {
+  if (policy.ranking) return rankingPromise(policy);
   const { guard, error_bound, confidence_level, unit, stages, status } = policy;
   const level = `at ${boundPercent(confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit === "group" ? ", each group counting once" : ""}`;
   if (guard) {
@@ -151,7 +153,8 @@ export function promiseOf(policy: Policy): string {
   return `${basis} most ${boundPercent(error_bound, Math.ceil)} of the answers acted on are wrong, ${level}.${own ? " Some answers have a target of their own." : ""}`;
 }
 
-export function thresholdsOf({ stages, guard, targets }: Policy): string {
+export function thresholdsOf({ stages, guard, ranking, targets }: Policy): string {
+  if (ranking) return "none: it reranks";
   if (guard) return `warn ${probabilityText(guard.warn)}, quarantine ${probabilityText(guard.quarantine)}`;
   const each = stages.map(({ lines }) =>
     lines.some(({ option }) => option !== null) ? "by answer" : thresholdText(lines[0]?.threshold ?? null),

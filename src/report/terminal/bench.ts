@@ -1,3 +1,4 @@
+import type { BenchResults } from "../../bench/bench.js";
 import { FAILURE_KINDS } from "../../core/answer.js";
 import {
   count,
@@ -15,7 +16,6 @@ import {
 import { groupBy } from "../../core/group.js";
 import type { Comparison, EngineResult, RunResults } from "../../run/results.js";
 import { extraColumns } from "../columns.js";
-import type { BenchResults } from "../../bench/bench.js";
 import { appliedGrids, type Grid, guardGrids, rankingGrids, sampleWords, signedScore, UNCALIBRATED } from "../kinds.js";
 import { paint, table } from "./table.js";
 
@@ -23,7 +23,12 @@ const MOST_SLICES = 12;
 const MOST_CAUSES = 3;
 
 /** The tables that `bench` prints. */
-export function benchText({ results, comparisons, repeats, applied = [] }: RunResults & Pick<BenchResults, "applied">): string {
+export function benchText({
+  results,
+  comparisons,
+  repeats,
+  applied = [],
+}: RunResults & Pick<BenchResults, "applied">): string {
   const sections = [...groupBy(results, ({ question }) => question)].flatMap(([question, rows]) => {
     const ranked = rows.filter(({ rank }) => rank !== null);
     const guards = guardGrids(ranked).map(gridText);
@@ -34,7 +39,9 @@ export function benchText({ results, comparisons, repeats, applied = [] }: RunRe
     return [
       `${heading(rows, repeats)}\n${tables[0]}`,
       ...tables.slice(1),
-      guards.length > 0 && policies.length === 0 && `  As a guard, before calibration. ${UNCALIBRATED}\n${guards.join("\n\n")}`,
+      guards.length > 0 &&
+        policies.every(({ decisions }) => decisions === 0) &&
+        `  As a guard, before calibration. ${UNCALIBRATED}\n${guards.join("\n\n")}`,
       sliceTable(ranked),
       comparisonLines(comparisons.filter((comparison) => comparison.question === question)),
       policies.length > 0 &&
@@ -45,7 +52,10 @@ export function benchText({ results, comparisons, repeats, applied = [] }: RunRe
 }
 
 function gridText({ head, rows }: Grid): string {
-  const lines = rows.map(([name, ...cells]) => [name, ...cells.map(({ text, detail }) => (detail ? `${text} (${detail})` : text))]);
+  const lines = rows.map(([name, ...cells]) => [
+    name,
+    ...cells.map(({ text, detail }) => (detail ? `${text} (${detail})` : text)),
+  ]);
   return table(head, lines);
 }
 
@@ -60,7 +70,17 @@ function heading(rows: readonly EngineResult[], repeats: number): string {
 
 function mainTable(rows: readonly EngineResult[]): string {
   const uneven = rows.some(({ cases }) => cases !== rows[0]!.cases);
-  const head = ["engine", `${rows[0]!.ranking ? "first is relevant" : "accuracy"} (95% CI)`, "failures", "ECE", "Brier", "log loss", "p50", "p95", "$/1,000"];
+  const head = [
+    "engine",
+    `${rows[0]!.ranking ? "first is relevant" : "accuracy"} (95% CI)`,
+    "failures",
+    "ECE",
+    "Brier",
+    "log loss",
+    "p50",
+    "p95",
+    "$/1,000",
+  ];
   return table(
     uneven ? [...head, "cases"] : head,
     rows.map((row) => {

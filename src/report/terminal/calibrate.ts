@@ -1,6 +1,7 @@
 import { count, dollars, fixed, milliseconds, percent, printable, UNKNOWN, whole } from "../../core/format.js";
 import type { Calibration, Choice } from "../../policy/calibrate.js";
 import type { Line, Policy } from "../../policy/lock.js";
+import { rankingPromise } from "../kinds.js";
 import { paint, table } from "./table.js";
 
 type Policies = readonly Policy[];
@@ -13,7 +14,7 @@ export function calibrateText({ policies, choices }: Pick<Calibration, "policies
       const chosen = own.find(({ id }) => id === choice.policy);
       const sections = [
         `${paint.bold(printable(choice.question))}\n${indented(conclusion(chosen))}`,
-        chosen ? summary(own) : "",
+        chosen && !chosen.ranking ? summary(own) : "",
         indented(own.flatMap(remarks)),
         linesTable(own),
         frontierTable(choice),
@@ -43,6 +44,7 @@ function probability(value: number | null): string {
 
 function conclusion(policy: Policy | undefined): string[] {
   if (!policy) return ["No engine meets the target: every policy is advisory, and a gate will accept nothing."];
+  if (policy.ranking) return [`With ${policy.engine}, rerank (${policy.status}).`, rankingPromise(policy)];
   const { engine, guard, targets, coverage, fallback } = policy;
   const unit = policy.unit === "group" ? ", each group counting once" : "";
   const terms = `at ${rate(policy.confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit}.`;
@@ -81,8 +83,20 @@ function wrongOf({ errors, accepted }: Pick<Line, "errors" | "accepted">): strin
   return `${whole(errors)} of ${whole(accepted)}`;
 }
 
-function remarks({ engine, reason, grey_zone: zone, temperature, guard }: Policy): string[] {
+function remarks({
+  engine,
+  reason,
+  grey_zone: zone,
+  temperature,
+  guard,
+  ranking,
+  status,
+  errors,
+  cases,
+}: Policy): string[] {
   const said: string[] = reason === null ? [] : [reason];
+  if (ranking)
+    said.push(`NDCG ${fixed(ranking.ndcg)}, ${status}. It made ${whole(errors)} of ${whole(cases)} orders worse.`);
   if (zone) {
     const yes = zone.yes === null ? "never yes" : `yes at ${probability(zone.yes)} or above`;
     said.push(
