@@ -2,6 +2,7 @@ import { count, dollars, fixed, milliseconds, percent, printable, UNKNOWN, whole
 import type { Calibration, Choice } from "../../policy/calibrate.js";
 import type { Line, Policy } from "../../policy/lock.js";
 import { rankingPromise } from "../kinds.js";
+import { boundPercent, plainPercent, probabilityText } from "../words.js";
 import { paint, table } from "./table.js";
 
 type Policies = readonly Policy[];
@@ -29,17 +30,8 @@ function indented(lines: readonly string[]): string {
   return lines.map((line) => `  ${printable(line)}`).join("\n");
 }
 
-/** As a user would write it: 5%, 0.5%. A bound is rounded outwards, so that it promises no more than holds. */
-function rate(share: number, round: (value: number) => number = Math.round): string {
-  return `${round(Number((share * 1e5).toFixed(6))) / 1e3}%`;
-}
-
-/** Enough digits to tell it from 1. The lock has them all. */
 function probability(value: number | null): string {
-  if (value === null) return UNKNOWN;
-  return String(
-    Number(value.toFixed(value === 1 ? 0 : Math.min(12, Math.max(4, 2 - Math.floor(Math.log10(1 - value)))))),
-  );
+  return value === null ? UNKNOWN : probabilityText(value);
 }
 
 function conclusion(policy: Policy | undefined): string[] {
@@ -47,23 +39,23 @@ function conclusion(policy: Policy | undefined): string[] {
   if (policy.ranking) return [`With ${policy.engine}, rerank (${policy.status}).`, rankingPromise(policy)];
   const { engine, guard, targets, coverage, fallback } = policy;
   const unit = policy.unit === "group" ? ", each group counting once" : "";
-  const terms = `at ${rate(policy.confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit}.`;
+  const terms = `at ${boundPercent(policy.confidence_level, Math.floor)} confidence, if traffic resembles these cases${unit}.`;
   const caveat = policy.status === "validated" ? ["Validated on a holdout, and not certified."] : [];
   if (guard) {
     return [
       `With ${engine}, quarantine at ${probability(guard.quarantine)} or above, ${guard.warn < guard.quarantine ? `warn from ${probability(guard.warn)}, ` : ""}and allow the rest.`,
       ...caveat,
-      `That quarantines at least ${rate(guard.recall_bound, Math.floor)} of true yeses and at most ${rate(guard.false_positive_bound, Math.ceil)} of true noes, ${terms}`,
+      `That quarantines at least ${boundPercent(guard.recall_bound, Math.floor)} of true yeses and at most ${boundPercent(guard.false_positive_bound, Math.ceil)} of true noes, ${terms}`,
     ];
   }
   const confirm = policy.confirm_coverage > 0 ? `confirm ${percent(policy.confirm_coverage)}, ` : "";
-  const promise = `At most ${rate(policy.error_bound!, Math.ceil)} of the answers acted on are wrong, ${terms}`;
+  const promise = `At most ${boundPercent(policy.error_bound!, Math.ceil)} of the answers acted on are wrong, ${terms}`;
   return [
     `With ${engine}, act on ${percent(coverage)} of cases, ${confirm}and hand the rest to ${fallback}.`,
     ...caveat,
     promise,
     ...(confirm && policy.status === "certified"
-      ? [`With those confirmed, at most ${rate(targets.confirm_error!)} are wrong.`]
+      ? [`With those confirmed, at most ${plainPercent(targets.confirm_error!)} are wrong.`]
       : []),
   ];
 }
@@ -125,7 +117,7 @@ function linesTable(policies: Policies): string {
       return [
         engine,
         stages.length > 1 ? `${answer}, from ${stage}` : answer,
-        `${rate(line.max_error)}${pooled ? " together" : ""}`,
+        `${plainPercent(line.max_error)}${pooled ? " together" : ""}`,
         probability(line.threshold),
         probability(line.confirm_threshold),
         line.threshold === null ? lack : wrongOf(line),
@@ -154,7 +146,7 @@ function frontierTable({ frontier, by }: Choice): string {
 function offersTable(policies: Policies): string {
   const offering = policies.filter(({ offers }) => offers.some(({ coverage }) => coverage > 0));
   if (offering.length === 0) return "";
-  const head = ["max error", ...offering[0]!.offers.map(({ max_error }) => rate(max_error))];
+  const head = ["max error", ...offering[0]!.offers.map(({ max_error }) => plainPercent(max_error))];
   const rows = offering.map(({ engine, offers }) => [
     engine,
     ...offers.map(({ coverage }) => (coverage > 0 ? percent(coverage) : "none")),
