@@ -4,6 +4,7 @@ import { count, printable, whole } from "../../core/format.js";
 import type { CaseExportOptions, Manifest } from "../../tracing/export/cases.js";
 import { example, list } from "../arguments.js";
 import { print, printJson, warn } from "../output.js";
+import { exitOnSignal } from "./summary.js";
 
 interface Flags extends Omit<CaseExportOptions, "paths"> {
   readonly format: "cases" | "parquet";
@@ -50,6 +51,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     const flag = `--${stray.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
     throw usageError(flag, `it is for --format ${other}.`, "Leave it out, or change the format.");
   }
+  if (flags.format === "parquet") exitOnSignal();
   const options = { ...flags, paths, teacher: flags.teacher ?? flags.teacherBackend };
   const result =
     flags.format === "cases"

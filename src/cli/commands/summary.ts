@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { usageError } from "../../core/errors.js";
 import type { Summary, SummaryOptions } from "../../tracing/summary/types.js";
 import { example, number } from "../arguments.js";
+import { EXIT } from "../exit.js";
 import { print, printJson, warn } from "../output.js";
 
 interface Flags extends Pick<SummaryOptions, "since" | "until" | "every" | "memory"> {
@@ -32,8 +33,14 @@ async function run(paths: string[], { trino: url, table, json, ...options }: Fla
     throw usageError("--trino", "it goes together with --table.", "Give both, or neither.");
   }
   const { summarize } = await import("../../tracing/summary/summarize.js");
+  exitOnSignal();
   const trino = url === undefined ? undefined : { url, table: table! };
   await printSummary(await summarize({ ...options, paths, trino }), json);
+}
+
+/** A signal would end the process without its exit handlers, which remove the temporary copies of journals. */
+export function exitOnSignal(): void {
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(EXIT.interrupted));
 }
 
 export async function printSummary(summary: Summary, json: boolean | undefined): Promise<void> {

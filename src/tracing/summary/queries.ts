@@ -87,6 +87,8 @@ export interface RunRow {
   readonly metrics: string | null;
 }
 
+export const MOST_GROUPS = 100_000;
+
 const ENTRY = "engine, deployment, requested_model, shadow";
 const SLICE = `${ENTRY}, phase, window_ms`;
 const NEWEST_FIRST = "ORDER BY written_ms DESC, seq DESC";
@@ -145,7 +147,7 @@ export class SummaryQueries {
             written_ms AS action_ms, ${rank} AS recency
           FROM ${this.warehouse.table} WHERE event = 'action') ranked WHERE recency = 1
       ) a ON acted_on = decision_id
-      GROUP BY ${keys}`);
+      GROUP BY ${keys} LIMIT ${MOST_GROUPS + 1}`);
   }
 
   /**

@@ -8,7 +8,7 @@ import { loadJournals } from "../../journal/sql/load.js";
 import { loadParquet, parquetFiles } from "../../journal/sql/parquet.js";
 import { entriesOf, sum } from "./figures.js";
 import { type Period, periodOf } from "./period.js";
-import { type IntegrityRow, type RunRow, SummaryQueries, type Warehouse } from "./queries.js";
+import { type IntegrityRow, MOST_GROUPS, type RunRow, SummaryQueries, type Warehouse } from "./queries.js";
 import type { Summary, SummaryOptions, SummaryRun } from "./types.js";
 
 export async function summarize(options: SummaryOptions): Promise<Summary> {
@@ -53,6 +53,10 @@ async function summaryOf(warehouse: Warehouse, period: Period, place: string, ea
   const integrity = await queries.integrity();
   refuseDoubleCounts(integrity, place);
   const counts = await queries.counts(integrity.repeated_action !== null);
+  if (counts.length > MOST_GROUPS) {
+    const problem = `its engines, phases and windows make over ${count(MOST_GROUPS, "group")}.`;
+    throw usageError(place, problem, "Lengthen --every, or narrow the period with --since and --until.");
+  }
   const latencies = await queries.latencies();
   const answers = integrity.labelled > 0 || sum(counts, "gated") > 0 ? await queries.answers() : [];
   const entries = entriesOf({ counts, latencies, answers }, period.every !== undefined);
