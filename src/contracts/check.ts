@@ -5,11 +5,11 @@ import { requireWhole } from "../core/ranges.js";
 import { type Contract, type ContractCase, readContract } from "../formats/jevcheck/contract.js";
 import { type Recorded, type ReplayAnswer, writeReplay } from "../formats/jevcheck/replay.js";
 import type { AnswerSource, CommonOptions, ContractOptions, RecordOptions } from "./options.js";
+import { requireWritable, sameFile } from "./paths.js";
 import { pinnedName } from "./pinning.js";
 import { judgeRepeats, worst } from "./repeats.js";
 import type { CaseResult, Change, ContractReport, ModelNames, Recording } from "./results.js";
 import { cannotJudge, type Outcome } from "./rules.js";
-import { sameFile } from "./same-file.js";
 import { answeringModels, openSide, type Side, type SideContext } from "./side.js";
 
 const MOST_REPEATS = 100;
@@ -57,6 +57,7 @@ export async function runRecord(options: RecordOptions): Promise<Recording> {
   if ([options.contract, options.config].some((input) => typeof input === "string" && sameFile(input, out))) {
     throw usageError(out, "the recording would replace a file that it is made from.", "Choose another --out.");
   }
+  requireWritable(out);
   const context = await contextOf(options);
   const { name, cases, baselineModel } = context.contract;
   const side = await openSide("baseline", { model: options.model || (baselineModel ?? ""), answers, engine }, context);

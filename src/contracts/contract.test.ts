@@ -259,6 +259,8 @@ describe("over HTTP", () => {
     [["eval", "--candidate-model", "jev-latest"], /unpinned/],
     [["eval", "--candidate-model", "m-2", "--junit", "c.json"], /uses this file/],
     [["record", "--out", "./c.json"], /would replace/],
+    [["record", "--out", "."], /is a folder/],
+    [["record", "--out", "c.json/out.json"], /not a folder/],
     [["compare", "--to", "m-2"], /no baseline/],
     [["compare", "--to", "m-2", "--from-model", "m-1", "--baseline-model", "m-0"], /disagree/],
   ])("refuses %j", async ([command, ...flags], message) => {

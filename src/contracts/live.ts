@@ -28,7 +28,7 @@ export async function liveSide(role: Role, source: AnswerSource, context: SideCo
     await engine.ready?.();
     const model = pin(named ?? engine.info?.model ?? engine.name, engine.info?.provider);
     const pinned = (named ?? engine.info?.model) === undefined ? undefined : model;
-    return { model, replies: () => new Interview(engine, pinned, context).run(), close };
+    return { model, replies: () => new Interview(engine, pinned, pin, context).run(), close };
   } catch (error) {
     await close();
     throw error;
@@ -65,6 +65,7 @@ class Interview {
     private readonly engine: Engine,
     /** Undefined when neither the user nor the engine names one. The engine itself is then what is checked. */
     private readonly model: string | undefined,
+    private readonly pin: (name: string) => string,
     private readonly context: SideContext,
   ) {
     this.naming = { provider: engine.info?.provider, echoesAlias: engine.info?.echoesAlias };
@@ -113,7 +114,7 @@ class Interview {
 
   private identify(answer: Answer, place: () => string): string {
     const { name, info } = this.engine;
-    if (this.model === undefined) return answer.model?.trim() || name;
+    if (this.model === undefined) return this.pin(answer.model?.trim() || name);
     const { checkpoint } = answer;
     // Some servers give one name for all their models, and tell them apart by checkpoint.
     const byCheckpoint =

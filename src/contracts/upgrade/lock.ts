@@ -3,7 +3,7 @@ import { inputError, usageError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import { policyFor } from "../../policy/apply.js";
 import { readLock, writeLock } from "../../policy/lock.js";
-import { sameFile } from "../same-file.js";
+import { sameFile } from "../paths.js";
 import { deployedPolicy, judgeActions, type LockTrial, recalibrate } from "./actions.js";
 import type { Pair } from "./pairs.js";
 import type { LockVerdict, QuestionVerdict } from "./results.js";

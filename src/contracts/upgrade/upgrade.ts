@@ -6,7 +6,7 @@ import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import { openRun, type Run } from "../../run/run.js";
-import { sameFile } from "../same-file.js";
+import { sameFile } from "../paths.js";
 import { differs, isOutage } from "./difference.js";
 import { isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
 import { failLevel, judgeQuestion } from "./judge.js";

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import { sameFile } from "../../contracts/same-file.js";
+import { sameFile } from "../../contracts/paths.js";
 import { fileError, SurelineError, usageError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
 import { type Blocks, headline, section, text } from "../blocks.js";
