@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import type { Engine } from "../core/engine.js";
 import { fileError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
+import { isRecord } from "../core/json.js";
 import { JOURNAL_FOLDER } from "../journal/read.js";
 import { hasPlan, type Plan, readPlan } from "../run/plan.js";
 import { openEngines } from "../suite/engines.js";
@@ -43,7 +44,10 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
     );
   }
 
-  const source = files && { suite: relative(folder, files.suite), train: files.train && relative(folder, files.train) };
+  const source = files && {
+    suite: relative(folder, files.suite),
+    train: typeof files.train === "string" ? relative(folder, files.train) : files.train,
+  };
   const fresh = planRun(suite, engines, { repeats, seed, source });
   const plan = selection && hasPlan(folder) ? withEarlierEngines(fresh, await readPlan(folder)) : fresh;
   const skipped = plan.engines.flatMap(({ name, seen }) =>
@@ -79,11 +83,12 @@ async function suiteOf(options: BenchOptions): Promise<{ suite: Suite; files: Pl
   const inline = Object.entries({ name, cases, train, questions, policies, notes }).filter(([, value]) => value);
   const path = options.suite ?? (questions === undefined && typeof cases === "string" ? cases : undefined);
   if (typeof path === "string") {
-    const stray = inline.find(([key, value]) => value !== path && !(key === "train" && typeof value === "string"));
+    const share = isRecord(train) && Object.keys(train).length === 1 ? train.share : undefined;
+    const training = typeof train === "string" ? train : (share as number | undefined);
+    const stray = inline.find(([key, value]) => value !== path && !(key === "train" && training !== undefined));
     if (stray)
       throw usageError(stray[0], `it cannot be added to ${path}.`, "Put it in a suite, or give `questions` too.");
-    const trainPath = train as string | undefined;
-    return { suite: await loadSuite(path, { train: trainPath }), files: { suite: path, train: trainPath } };
+    return { suite: await loadSuite(path, { train: training }), files: { suite: path, train: training } };
   }
   return { suite: await loadSuite({ ...path, ...Object.fromEntries(inline) } as SuiteConfig), files: null };
 }

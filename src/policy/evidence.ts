@@ -80,7 +80,7 @@ function stageOf(run: Run, whole: RunEngine, name: string, first: Observation | 
 
 function obstacleTo(engine: RunEngine, rows: Rows, byStage: Map<string, Rows>, questionSets: number): string | null {
   if (engine.out_of_fold) {
-    return "Scored out of fold, by models that will never ship. Give the suite `train: {share: 0.5}` or a training file, and run bench again.";
+    return "Scored out of fold, by models that will never ship. Run bench again with `--train 0.5` (in a suite, `train: {share: 0.5}`) or a training file.";
   }
   if (rows.length === 0) return "It has not been asked this question. Run bench again with the same --out.";
   if (isIncomplete(rows)) return "Over 5% of its calls failed. Run bench again with the same --out to ask those again.";

@@ -172,7 +172,7 @@ function shortfallOf(units: readonly Unit[], gate: Gate, risk: number, isCertain
   if (now.both) return undefined;
   const doubt = now.ndcg
     ? `${ndcg}, but a loss of precision is not ruled out.`
-    : `${ndcg}, which meets the gate, but could be chance.`;
+    : `${ndcg}, which meets the gate, but on too few queries to be sure of it.`;
   const grown = (growth: number): Unit[] =>
     Array.from({ length: Math.ceil(units.length * growth) }, (_, at) => units[at % units.length]!);
   const growth = GROWTHS.find((one) => passes(grown(one)).both);

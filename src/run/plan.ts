@@ -47,8 +47,8 @@ export interface Plan {
   readonly name: string;
   readonly sureline: string;
   readonly written_at: string;
-  /** The suite or case file, and the training file, relative to the run's folder. Null for cases given in code. */
-  readonly source: { readonly suite: string; readonly train?: string } | null;
+  /** The suite or case file, and the training file or share, relative to the run's folder. Null for cases given in code. */
+  readonly source: { readonly suite: string; readonly train?: string | number } | null;
   /** Covers each case's content, labels and group, and not their order. */
   readonly dataset_hash: string;
   readonly repeats: number;

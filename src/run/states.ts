@@ -21,11 +21,13 @@ export async function reloadStates({ folder, plan }: Run): Promise<RunStates> {
   const located = (path: string): string => (isAbsolute(path) ? path : join(folder, path));
   const { suite: path, train } = plan.source;
   const { loadSuite } = await import("../suite/load.js");
-  const suite = await loadSuite(located(path), { train: train && located(train) }).catch((error) => {
-    if (!(error instanceof SurelineError)) throw error;
-    const remedy = `${error.text.remedy} A run stores no text, so it is read from the files that the run was made from.`;
-    throw new SurelineError(error.code, { ...error.text, remedy }, { cause: error });
-  });
+  const suite = await loadSuite(located(path), { train: typeof train === "string" ? located(train) : train }).catch(
+    (error) => {
+      if (!(error instanceof SurelineError)) throw error;
+      const remedy = `${error.text.remedy} A run stores no text, so it is read from the files that the run was made from.`;
+      throw new SurelineError(error.code, { ...error.text, remedy }, { cause: error });
+    },
+  );
   const byHash = new Map<string | null, Case>();
   for (const one of suite.cases) if (one.state !== undefined) byHash.set(stateHash(one.state, one.images), one);
   return { suite, caseOf: (runCase) => byHash.get(runCase.state_hash) };

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { inputError } from "../core/errors.js";
+import { inputError, usageError } from "../core/errors.js";
 import { Records, readRecords } from "../formats/records/index.js";
 import type { Case } from "./case.js";
 import { type CaseColumns, caseColumns, headerHints } from "./case-columns.js";
@@ -23,8 +23,8 @@ export interface ReadCases {
   readonly records: Records;
 }
 
-/** Where a suite's cases and training cases come from. `trainPath` replaces the suite's own choice. */
-export function caseSources({ config, folder, locate }: Settings, trainPath: string | undefined): CaseSources {
+/** Where a suite's cases and training cases come from. `override`, a path or a share, replaces the suite's own choice. */
+export function caseSources({ config, folder, locate }: Settings, override: string | number | undefined): CaseSources {
   if (config.cases === undefined) {
     throw inputError(locate([]), "it has no `cases`.", "Add the path of a case file, as in `cases: cases.csv`.");
   }
@@ -37,7 +37,11 @@ export function caseSources({ config, folder, locate }: Settings, trainPath: str
   const { share, path, ...own } = train === undefined || isList(train) ? {} : train;
   // Columns carry over from the cases. What picks out rows in their file does not.
   const mapping = { ...file, format: undefined, key: undefined, sheet: undefined, ...own };
-  if (trainPath !== undefined) return { cases, train: { ...mapping, path: trainPath } };
+  if (typeof override === "string") return { cases, train: { ...mapping, path: override } };
+  if (override !== undefined) {
+    if (override > 0 && override < 1) return { cases, share: override };
+    throw usageError("train", `${override} is not a share of the cases.`, "Give one between 0 and 1, such as 0.5.");
+  }
   if (train === undefined) return { cases };
   if (isList(train)) return { cases, train: inline("train", train) };
   if (share !== undefined && path === undefined && Object.keys(own).length === 0) return { cases, share };

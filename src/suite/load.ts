@@ -32,8 +32,8 @@ export interface Suite extends Omit<Settings, "config" | "locate"> {
 }
 
 export interface LoadOptions {
-  /** A file of training cases, relative to the working folder. It replaces the suite's. */
-  readonly train?: string;
+  /** A file of training cases, relative to the working folder, or a share of the cases. It replaces the suite's. */
+  readonly train?: string | number;
   /** False skips the cases, unless questions or options must be inferred from them. */
   readonly cases?: boolean;
 }

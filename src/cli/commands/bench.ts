@@ -24,7 +24,11 @@ export function benchCommand(program: Command): void {
     .option("--engines <names>", "engines of the suite or providers, separated by commas", list)
     .option("--config <file>", "take engines from a providers.toml or another suite")
     .option("--lock <file>", "also measure this lock's policies as applied")
-    .option("--train <file>", "cases for the engines that learn")
+    .option(
+      "--train <file or share>",
+      "cases for the engines that learn, or a share of the cases, such as 0.5",
+      training,
+    )
     .option("--out <run>", "the run's folder; an existing run is resumed (default: a new one under runs/)")
     .option("--repeats <n>", "ask each case this many times (default: 1)", number)
     .option("--concurrency <n>", "requests in flight to each engine (default: 8)", number)
@@ -36,6 +40,10 @@ export function benchCommand(program: Command): void {
     .option("--json", "print one JSON document")
     .addHelpText("after", example("bench cases.csv", "bench sureline.yaml --engines jev,tfidf --out runs/first"))
     .action((suite: string, flags: Flags) => (flags.dryRun ? dryRun : benchmark)({ ...flags, suite }));
+}
+
+function training(text: string): BenchOptions["train"] {
+  return /^-?\d*\.?\d+$/.test(text) ? { share: Number(text) } : text;
 }
 
 async function benchmark(flags: Flags): Promise<void> {

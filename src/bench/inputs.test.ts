@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { sureline } from "../../test/cli.js";
+import { scratch } from "../../test/scratch.js";
+import { serve, systemOneReply } from "../../test/server.js";
+import { openRun } from "../run/run.js";
+import { reloadStates } from "../run/states.js";
+import { bench } from "./index.js";
+
+const rows = Array.from({ length: 20 }, (_, at) =>
+  at % 2 ? `late parcel ${at},shipping` : `wrong charge ${at},billing`,
+);
+const files = { "cases.csv": `text,label\n${rows.join("\n")}` };
+
+it("trains on a share of a bare file, and finds the same cases again", async () => {
+  const cwd = scratch(files);
+  const { json } = await sureline(["bench", "cases.csv", "--train", "0.5", "--out", "run", "--json"], { cwd });
+  expect(json().results.find(({ engine }) => engine === "tfidf")).toMatchObject({ cases: 10, out_of_fold: false });
+  expect((await reloadStates(await openRun(join(cwd, "run")))).suite.cases).toHaveLength(10);
+  await expect(bench({ suite: join(cwd, "cases.csv"), train: { share: 50 } })).rejects.toThrow("not a share");
+});
+
+it("runs the engines of a providers.toml", async () => {
+  const { endpoint } = await serve((request) => systemOneReply(request, () => "billing"));
+  const folder = scratch({
+    ...files,
+    "p.toml": `[backends.mine]\nprovider = "systemone"\nmodel = "m"\nendpoint = "${endpoint}"`,
+  });
+  const { results } = await bench({ suite: join(folder, "cases.csv"), config: join(folder, "p.toml"), out: scratch() });
+  expect(results).toMatchObject([{ engine: "mine", accuracy: 0.5 }]);
+});
+
+it("asks a case only the questions that it names", async () => {
+  const questions = { a: { type: "noul" }, b: { type: "noul", instructions: "Is it?" } } as const;
+  const run = (named: string[]) =>
+    bench({
+      questions,
+      cases: [{ state: "x", questions: named, expected: true }, { state: "y" }],
+      engines: ["lexical"],
+      out: scratch(),
+    });
+  expect((await run(["b"])).results).toMatchObject([
+    { question: "b", cases: 2, labelled: 1 },
+    { question: "a", cases: 1, labelled: 0 },
+  ]);
+  await expect(run(["c"])).rejects.toThrow('there is no question "c"');
+});
