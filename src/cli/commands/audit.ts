@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import type { JournalAuditOptions } from "../../policy/audit/results.js";
+import { example, number } from "../arguments.js";
+import { EXIT } from "../exit.js";
+import { print, printJson, shellWord, warn } from "../output.js";
+
+interface Flags extends Omit<JournalAuditOptions, "paths"> {
+  readonly json?: boolean;
+}
+
+export function auditCommand(program: Command): void {
+  const command = program
+    .command("audit")
+    .summary("check that a lock's promises still hold on live traffic")
+    .description(
+      "Judge a lock by the labelled random sample in a journal: holds (exit 0), broken (1) or too early (4).",
+    )
+    .argument("<journals...>", "journal files, or folders of them")
+    .option("--lock <file>", "the deployed lock (default: sureline.lock.json)");
+  withAuditSettings(command)
+    .option("--json", "print one JSON document")
+    .addHelpText("after", example("audit journal --lock sureline.lock.json", "audit journal --since 2027-03-01 --json"))
+    .action(run);
+}
+
+export function withAuditSettings(command: Command): Command {
+  return command
+    .option("--since <time>", "start the audit at this time (2027-01-31T09:00Z)")
+    .option("--horizon <days>", "a false alarm has at most a 5% chance in this long (default: 365)", number)
+    .option("--grace <days>", "how long a drawn decision may wait for its label (default: 7)", number)
+    .option("--memory <mib>", "memory for queries; the rest goes to the temporary folder", number);
+}
+
+async function run(paths: string[], { json, ...options }: Flags): Promise<void> {
+  const report = await (await import("../../policy/audit/audit.js")).auditJournals({ ...options, paths });
+  const view = ["sureline", "view", ...paths, ...(options.lock ? ["--lock", options.lock] : [])].map(shellWord);
+  if (json) printJson(report);
+  else print((await import("../../report/terminal/audit.js")).auditText(report, view.join(" ")));
+  for (const warning of report.warnings) warn(warning);
+  process.exitCode = { holds: EXIT.done, broken: EXIT.failed, "too early": EXIT.inconclusive }[report.verdict];
+}

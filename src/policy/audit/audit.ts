@@ -1,0 +1,143 @@
+import { usageError } from "../../core/errors.js";
+import { count } from "../../core/format.js";
+import { quoted } from "../../core/nearest.js";
+import { type Database, withDatabase } from "../../journal/sql/database.js";
+import { periodOf } from "../../tracing/summary/period.js";
+import { type Lock, type Policy, readLock } from "../lock.js";
+import { type Claim, claimsOf } from "./claims.js";
+import { flagsOf, type Scope } from "./flags.js";
+import { DAY_MS, type Draw, judgeDraws, RISK } from "./judge.js";
+import {
+  type AuditReport,
+  type AuditSettings,
+  type JournalAuditOptions,
+  overall,
+  type PolicyAudit,
+} from "./results.js";
+import { isUndersampled, type Sampled, sampleOf, trafficOf } from "./sample.js";
+import { ACCEPTED, loadAnswers, NO_OPTION } from "./tables.js";
+
+export interface Plan {
+  readonly since: number;
+  readonly horizonDays: number;
+  readonly graceDays: number;
+}
+
+interface Gating {
+  readonly policy: string;
+  readonly decisions: number;
+  readonly accepted: number;
+  readonly newestMs: number;
+}
+
+const UNDERSAMPLED = "Too few recent decisions were drawn. Turn on audit sampling in every process, for every band.";
+
+export async function auditJournals(options: JournalAuditOptions): Promise<AuditReport> {
+  const plan = planOf(options);
+  if (!(options.paths?.length > 0)) throw usageError("audit", "no journal is named.", "Give a file or a folder.");
+  const lock = await readLock(options.lock);
+  const work = async (database: Database): Promise<AuditReport> => {
+    const warnings = await loadAnswers(database, options.paths);
+    const report = await auditLoaded(database, lock, plan);
+    return { ...report, warnings: [...warnings, ...report.warnings] };
+  };
+  return withDatabase(work, { memoryMiB: options.memory });
+}
+
+export function planOf({ since, horizon = 365, grace = 7 }: AuditSettings): Plan {
+  if (!(horizon >= 1 && horizon <= 36_500))
+    throw usageError("--horizon", "it is out of range.", "Give days, from 1 to 36500.");
+  if (!(grace >= 0 && grace <= 365)) throw usageError("--grace", "it is out of range.", "Give days, from 0 to 365.");
+  return { since: periodOf({ since }).since ?? 0, horizonDays: horizon, graceDays: grace };
+}
+
+/** Audits the tables that `loadAnswers` made. */
+export async function auditLoaded(database: Database, lock: Lock, plan: Plan): Promise<AuditReport> {
+  const gatings = await database.rows<Gating>(
+    `SELECT policy, count(*) AS decisions, count(*) FILTER (${ACCEPTED}) AS accepted, max(ms) AS "newestMs"
+    FROM answers WHERE policy IS NOT NULL AND shadow_of IS NULL AND ms >= ${plan.since} GROUP BY policy`,
+  );
+  const warnings: string[] = [];
+  const policies: PolicyAudit[] = [];
+  for (const policy of lock.policies) {
+    const gating = gatings.find((one) => one.policy === policy.id);
+    if (!gating || policy.status === "advisory") continue;
+    const { outcomes = [], type } = lock.questions.find(({ id }) => id === policy.question) ?? {};
+    const vet = (sample: Sampled[]): Sampled[] =>
+      vetLabels(sample, policy.question, outcomes, type === "choice", warnings);
+    policies.push(await auditPolicy(database, policy, gating, plan, vet));
+  }
+  const foreign = gatings.filter(({ policy }) => !lock.policies.some(({ id }) => id === policy));
+  const left = foreign.reduce((sum, { decisions }) => sum + decisions, 0);
+  if (left > 0) warnings.push(`Left out: ${count(left, "answer")} gated by a policy that is not in this lock.`);
+  const { horizonDays: horizon_days, graceDays: grace_days } = plan;
+  return { verdict: overall(policies), risk: RISK, horizon_days, grace_days, policies, warnings };
+}
+
+async function auditPolicy(
+  database: Database,
+  policy: Policy,
+  { decisions, accepted, newestMs }: Gating,
+  { since, horizonDays, graceDays }: Plan,
+  vet: (sample: Sampled[]) => Sampled[],
+): Promise<PolicyAudit> {
+  const where = "policy = $policy AND shadow_of IS NULL AND ms >= $since";
+  const scope: Scope = { where, parameters: { policy: policy.id, since }, decisions, newestMs };
+  const sample = vet(await sampleOf(database, scope));
+  const overdueMs = graceDays === 0 ? newestMs + 1 : Math.round(newestMs - graceDays * DAY_MS);
+  const recentMs = Math.max(Math.min(overdueMs, newestMs - DAY_MS), (sample[0]?.ms ?? 0) + 1);
+  const traffic = await trafficOf(database, scope, recentMs);
+  const promised = claimsOf(policy);
+
+  const claims = promised.flatMap((claim) => {
+    const [drawn, covered] = [sample.filter(claim.covers), traffic.filter(claim.covers)];
+    // A line that has accepted nothing has nothing to answer for.
+    if (covered.length === 0) return [];
+    const { measure, stage, option, target } = claim;
+    const terms = { target, alarmRisk: RISK / promised.length, horizonDays, overdueMs };
+    const finding = judgeDraws(
+      drawn.map((row) => drawOf(claim, row)),
+      terms,
+    );
+    const unfounded = finding.verdict !== "broken" && isUndersampled(drawn, covered, recentMs);
+    const decisions = covered.reduce((sum, row) => sum + row.decisions, 0);
+    const result = { measure, stage, option, target, decisions, ...finding };
+    return [unfounded ? { ...result, verdict: "too early" as const, reason: UNDERSAMPLED } : result];
+  });
+  return {
+    policy: policy.id,
+    question: policy.question,
+    engine: policy.engine,
+    verdict: overall(claims),
+    decisions,
+    accepted,
+    waiting: sample.filter(({ acceptable }) => acceptable === null).length,
+    volunteered: traffic.reduce((sum, row) => sum + row.volunteered, 0),
+    claims,
+    flags: await flagsOf(database, policy, scope),
+  };
+}
+
+function drawOf(claim: Claim, row: Sampled): Draw {
+  const { ms, chance, weight, acceptable } = row;
+  const wrong = acceptable && claim.isWrong(row, acceptable);
+  const [best, worst] = acceptable ? [wrong, wrong] : claim.extremes(row);
+  return { ms, chance, weight, labelled: acceptable !== null, best, worst };
+}
+
+/** The truth about a choice may lie outside its options. For any other question, such a label is a slip. */
+function vetLabels(
+  sample: Sampled[],
+  question: string,
+  outcomes: readonly string[],
+  open: boolean,
+  warnings: string[],
+): Sampled[] {
+  const known = new Set(open ? [...outcomes, NO_OPTION] : outcomes);
+  const isStray = ({ acceptable }: Sampled): boolean => acceptable?.every((label) => !known.has(label)) ?? false;
+  const strays = sample.filter(isStray);
+  if (strays.length === 0) return sample;
+  const which = `${count(strays.length, "label")} outside the answers to ${quoted(question)}, such as ${quoted(strays[0]!.acceptable![0]!)}`;
+  warnings.push(`${open ? "Counted as errors" : "Counted as missing"}: ${which}.`);
+  return open ? sample : sample.map((row) => (isStray(row) ? { ...row, acceptable: null } : row));
+}

@@ -1,0 +1,47 @@
+import { existsSync, statSync } from "node:fs";
+import { inputError } from "../../core/errors.js";
+import { quoted } from "../../core/nearest.js";
+import { ACCEPTED_BANDS } from "../../journal/events.js";
+import type { Database } from "../../journal/sql/database.js";
+import { loadJournals } from "../../journal/sql/load.js";
+
+/** The label for a case that no option fits. */
+export const NO_OPTION = "(none of these)";
+
+/** True for a row of `answers` that was acted on with nobody asked. */
+export const ACCEPTED = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
+
+/** Where labels for a journal go by default: into its folder, or into one beside a lone file. */
+export function labelFolder(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? `${path}.labels` : path;
+}
+
+/**
+ * Loads `events`, and makes from it `answers`, a row for each question of each decision, and `labels`, the latest
+ * label for each of those. Resolves with warnings.
+ */
+export async function loadAnswers(database: Database, paths: readonly string[]): Promise<string[]> {
+  const all = [...new Set([...paths, ...paths.map(labelFolder).filter((folder) => existsSync(folder))])];
+  const { warnings } = await loadJournals(database, all, { full: true });
+  const [twice] = await database.rows<{ id: string }>(
+    "SELECT decision_id AS id FROM events WHERE event = 'decision' GROUP BY 1 HAVING count(*) > 1 LIMIT 1",
+  );
+  if (twice) {
+    throw inputError(paths[0]!, `decision ${quoted(twice.id)} appears twice.`, "Leave out the file that is a copy.");
+  }
+  await database.rows(`CREATE OR REPLACE TABLE answers AS
+    SELECT seq, decision_id, run_id, written_ms AS ms, engine, shadow_of, sample_probability AS chance, alone,
+      a.question, a.question_hash, a.type, a.status, a.value, a.probability, a.model, a.engine AS stage,
+      coalesce(a.escalated, false) AS escalated, a.band, a.reason, a.policy, a.threshold
+    FROM (SELECT seq, decision_id, run_id, written_ms, engine, shadow_of, sample_probability,
+        len(answers) = 1 AS alone, unnest(answers) AS a FROM events WHERE event = 'decision')`);
+  // A model's own answer, copied as a label, would agree with it every time.
+  await database.rows(`CREATE OR REPLACE TABLE labels AS
+    SELECT a.decision_id, a.question, l.expected, list_append(coalesce(l.acceptable, []), l.expected) AS acceptable,
+      l.source, l.labeler, l.written_ms AS labelled_ms
+    FROM answers a JOIN (SELECT decision_id, question, expected, acceptable, source, labeler, written_ms, seq
+        FROM events WHERE event = 'label' AND source IS DISTINCT FROM 'self') l ON l.decision_id = a.decision_id
+    WHERE coalesce(l.question = a.question, a.alone)
+    QUALIFY row_number() OVER (PARTITION BY a.decision_id, a.question ORDER BY l.written_ms DESC, l.seq DESC) = 1`);
+  return warnings;
+}
