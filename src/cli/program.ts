@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { VERSION } from "../core/version.js";
 import { abCommand } from "./commands/ab.js";
 import { askCommand } from "./commands/ask.js";
+import { auditCommand } from "./commands/audit.js";
 import { benchCommand } from "./commands/bench.js";
 import { calibrateCommand } from "./commands/calibrate.js";
 import { contractCommand } from "./commands/contract.js";
@@ -19,7 +20,7 @@ const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> 
   "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand, abCommand, askCommand, providersCommand],
   "When may I act on its answer?": [calibrateCommand],
   "Is the upgrade safe?": [contractCommand, upgradeCommand],
-  "What happened in production?": [summaryCommand, replayCommand, exportCommand, demoCommand],
+  "What happened in production?": [summaryCommand, auditCommand, replayCommand, exportCommand, demoCommand],
 };
 
 export function createProgram(): Command {
