@@ -81,6 +81,11 @@ export function failure(
   return { ok: false, kind, code, message, ...hints };
 }
 
+export function isFailure(value: unknown): value is Failure {
+  const { ok, kind, code, message } = (value ?? {}) as Partial<Failure>;
+  return ok === false && FAILURE_KINDS.includes(kind!) && typeof code === "string" && typeof message === "string";
+}
+
 /** Files and metrics name every value by a string, its outcome: "true", "billing", "2". This turns it back. */
 export function valueOfOutcome(type: QuestionType, outcome: string): Answer["value"] {
   if (type === "noul") return outcome === "true";

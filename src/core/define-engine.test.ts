@@ -1,4 +1,4 @@
-import { expect, it, vi } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { defineEngine } from "./define-engine.js";
 import { prepareQuestions } from "./prepare.js";
 
@@ -36,6 +36,31 @@ it("turns a thrown error into a failure that does not quote it", async () => {
   expect(JSON.stringify(answers)).not.toMatch("private");
 });
 
+it("prints a thrown error and its cause only on request, and never their fields", async () => {
+  const print = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => void vi.unstubAllEnvs().restoreAllMocks());
+  const error = Object.assign(new Error("outer", { cause: new RangeError("inner") }), { headers: { key: "secret" } });
+  const engine = defineEngine({ name: "e", answer: () => Promise.reject(error) });
+  for (const debug of ["", "1"]) {
+    vi.stubEnv("SURELINE_DEBUG", debug);
+    const { answers } = await engine.decide({ state: "x", questions: { desk } });
+    expect(answers.desk.message).toBe("The engine threw Error. Set SURELINE_DEBUG=1 to see why.");
+  }
+  expect(print.mock.calls).toEqual([[`${error.stack}\nCaused by ${error.cause.stack}`]]);
+});
+
+it("takes a figure that is no amount as unknown, and a misshapen failure as invalid", async () => {
+  const reply = { answers: { desk: { ok: false } }, costUsd: Number.NaN, latencyMs: -3, inputTokens: "7" };
+  expect(
+    await defineEngine({ name: "e", answer: () => reply }).decide({ state: "x", questions: { desk } }),
+  ).toMatchObject({
+    answers: { desk: { kind: "invalid", code: "invalid_failure" } },
+    calls: [{ status: "invalid", inputTokens: null }],
+    costUsd: null,
+    latencyMs: null,
+  });
+});
+
 it("handles options and questions named like built-in properties", async () => {
   const questions = JSON.parse('{"__proto__":{"type":"choice","criteria":["constructor","__proto__","10"]}}');
   const answers = JSON.parse('{"__proto__":{"probabilities":[0.1,0.7,0.2]}}');
@@ -48,6 +73,7 @@ it("handles options and questions named like built-in properties", async () => {
 it.each([
   [{ state: null, questions: { desk } }, "state: it is not text"],
   [{ state: { amount: Number.POSITIVE_INFINITY }, questions: { desk } }, "Infinity"],
+  [{ state: "x", questions: { desk }, images: [{ mediaType: "image/png", data: "AA==" }] }, "mediaType, base64"],
   [{ state: "x", questions: {} }, "there are none"],
   [{ state: "x", questions: { q: { type: "Noul" } } }, "lower case"],
   [{ state: "x", questions: { q: { type: "choice", criteria: ["a", "a"] } } }, "listed twice"],

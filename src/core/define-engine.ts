@@ -1,4 +1,4 @@
-import { type Failure, failure, type Result, valueOfOutcome } from "./answer.js";
+import { type Failure, failure, isFailure, type Result, valueOfOutcome } from "./answer.js";
 import {
   type Call,
   type DecideOptions,
@@ -9,10 +9,11 @@ import {
   type EngineInfo,
   type RequestPreview,
 } from "./engine.js";
-import { SurelineError } from "./errors.js";
 import { isRecord, own, put } from "./json.js";
 import { type PreparedQuestion, prepareRequest } from "./prepare.js";
-import { costOf } from "./price.js";
+import { checkPrice, costOf } from "./price.js";
+import { amountOrNull } from "./ranges.js";
+import { thrownText } from "./thrown.js";
 import { type Origin, type RawAnswer, validateAnswer } from "./validate.js";
 
 /** A checked request, with only the questions that need a model and only their eligible options. */
@@ -40,7 +41,7 @@ export interface Reply extends Partial<Omit<Origin, "engine" | "forced">> {
 export interface EngineDefinition {
   readonly name: string;
   readonly info?: EngineInfo;
-  answer(ask: Ask, options: DecideOptions): Reply | Promise<Reply>;
+  answer(ask: Ask, options: DecideOptions): Reply | PromiseLike<Reply>;
   ready?(): Promise<void>;
   preview?(ask: Ask): RequestPreview | undefined;
   close?(): Promise<void>;
@@ -49,6 +50,7 @@ export interface EngineDefinition {
 /** Builds an engine from one function. Request checks, forced answers, validation, timing and cost come with it. */
 export function defineEngine(definition: EngineDefinition): Engine {
   const { name, info, ready, preview, close } = definition;
+  checkPrice(`engine ${name}`, info?.price);
 
   async function decide(request: DecisionRequest, options: DecideOptions = {}): Promise<Decision> {
     options.signal?.throwIfAborted();
@@ -60,7 +62,7 @@ export function defineEngine(definition: EngineDefinition): Engine {
       if (ask.questions.length > 0) {
         const pending = definition.answer(ask, options);
         // Awaiting a finished reply would let other callers' work into its latency.
-        reply = (pending instanceof Promise ? await pending : pending) ?? {};
+        reply = (isThenable(pending) ? await pending : pending) ?? {};
       }
     } catch (error) {
       options.signal?.throwIfAborted();
@@ -77,10 +79,13 @@ export function defineEngine(definition: EngineDefinition): Engine {
   return { name, info, ready, decide: decide as Engine["decide"], preview: preview && previewRequest, close };
 }
 
-/** An error's message may quote the state, so only ours are kept. */
 export function thrownFailure(error: unknown): Failure {
-  if (error instanceof SurelineError) return failure("unavailable", "engine_error", error.message);
-  return failure("unavailable", "engine_error", `The engine threw ${error instanceof Error ? error.name : "a value"}.`);
+  return failure("unavailable", "engine_error", thrownText("The engine", error));
+}
+
+/** Query builders, and promises from a test runner's other realm, are no instances of `Promise`. */
+export function isThenable<T>(value: T | PromiseLike<T>): value is PromiseLike<T> {
+  return typeof (value as PromiseLike<T> | null | undefined)?.then === "function";
 }
 
 export function isForced(question: Pick<PreparedQuestion, "outcomes">): boolean {
@@ -93,6 +98,11 @@ function askOf({ state, images, caseId }: DecisionRequest, all: readonly Prepare
 }
 
 const MISSING = failure("invalid", "missing_answer", "The reply holds no answer to this question.");
+const MISSHAPEN = failure(
+  "invalid",
+  "invalid_failure",
+  "The engine gave a failure without a kind, a code or a message.",
+);
 
 function decisionFrom(
   { name, info }: EngineDefinition,
@@ -118,17 +128,18 @@ function decisionFrom(
   }
   if (reply.sent === false) return decisionOf(answers, []);
 
-  const { inputTokens = null, outputTokens = null } = reply;
+  const inputTokens = amountOrNull(reply.inputTokens);
+  const outputTokens = amountOrNull(reply.outputTokens);
   const call: Call = {
     engine: name,
     requestedModel: info?.model ?? null,
     model: origin.model,
     status: answered || !failed ? "ok" : failed.kind,
     code: answered ? undefined : failed?.code,
-    latencyMs: reply.latencyMs === undefined ? elapsedMs : reply.latencyMs,
+    latencyMs: reply.latencyMs === undefined ? elapsedMs : amountOrNull(reply.latencyMs),
     inputTokens,
     outputTokens,
-    costUsd: reply.costUsd === undefined ? costOf(info?.price, inputTokens, outputTokens) : reply.costUsd,
+    costUsd: reply.costUsd === undefined ? costOf(info?.price, inputTokens, outputTokens) : amountOrNull(reply.costUsd),
     requestId: reply.requestId,
   };
   return decisionOf(answers, [call]);
@@ -137,7 +148,8 @@ function decisionFrom(
 /** Validates what an engine gave for a question, which may be anything. */
 export function resultOf(question: PreparedQuestion, raw: unknown, origin: Origin, decimals?: number): Result {
   if (!isRecord(raw)) return MISSING;
-  return raw.ok === false ? (raw as unknown as Failure) : validateAnswer(question, raw, origin, decimals);
+  if (raw.ok !== false) return validateAnswer(question, raw, origin, decimals);
+  return isFailure(raw) ? raw : MISSHAPEN;
 }
 
 function originOf(engine: string, info: EngineInfo | undefined, reply: Reply): Origin {

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { TrainedOn } from "./engine.js";
+import type { EngineInfo, TrainedOn } from "./engine.js";
 import type { Image, State } from "./question.js";
 
 /** 64 bits of the SHA-256 of a value's JSON. Keys stay in their order, since order changes a model's answer. */
@@ -9,6 +9,11 @@ export function hashOf(value: unknown): string {
 
 export function stateHash(state: State, images?: readonly Image[]): string {
   return images?.length ? hashOf([state, images.map((image) => [image.mediaType, image.base64])]) : hashOf(state);
+}
+
+/** All of an engine's `info` that can change its answers. */
+export function modelIdentity({ provider, model, endpoint, checkpoint, version }: EngineInfo = {}): unknown {
+  return [provider, model, endpoint, checkpoint, version];
 }
 
 export function wasTrainedOn(trainedOn: TrainedOn, state: string | null, group: string | undefined): boolean {

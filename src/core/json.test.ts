@@ -21,3 +21,7 @@ it("finds what JSON would silently change", () => {
   expect(jsonProblem({ a: new Map() })).toMatch("Map");
   expect(jsonProblem(parseJson(`{"1":${"[".repeat(100_000)}${"]".repeat(100_000)}}`))).toMatch("nested");
 });
+
+it("keeps the order beside a string of millions of escapes", () => {
+  expect(Object.keys(parseJson(`{"b":"${"\\n".repeat(12e6)}","a\\"1":0,"1":2}`))).toEqual(["b", 'a"1', "1"]);
+});

@@ -31,22 +31,23 @@ export function orderedObject<T>(entries: readonly (readonly [string, T])[]): Re
   return new Proxy(Object.freeze(plain), { ownKeys: () => keys });
 }
 
-const INTEGER_KEY = /"\d+"\s*:/;
-const STRING_TOKEN = /"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/g;
+/** The quote that opens an integer key. Inside a string, a quote follows a backslash. */
+const INTEGER_KEY = /(?<!\\)"(?=\d+"\s*:)/g;
+/** Goes before integer keys while they are parsed. It is random so that no real key starts with it. */
+const MARK = `~${Math.random().toString(36)}~`;
 
 /** `JSON.parse` that keeps keys in their written order. Throws its `SyntaxError`, which may quote the text. */
 export function parseJson(text: string): Json {
   const plain = JSON.parse(text) as Json;
   // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
-  if (!INTEGER_KEY.test(text) || jsonProblem(plain) !== undefined) return plain;
-  const prefixed = text.replace(STRING_TOKEN, (token, body, colon) => (colon ? `"_${body}":` : token));
-  return withoutPrefixes(JSON.parse(prefixed) as Json);
+  if (text.search(INTEGER_KEY) < 0 || jsonProblem(plain) !== undefined) return plain;
+  return withoutMarks(JSON.parse(text.replace(INTEGER_KEY, `"${MARK}`)) as Json);
 }
 
-function withoutPrefixes(value: Json): Json {
-  if (Array.isArray(value)) return value.map(withoutPrefixes);
+function withoutMarks(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutMarks);
   if (!isRecord(value)) return value;
-  return orderedObject(Object.entries(value).map(([key, item]) => [key.slice(1), withoutPrefixes(item as Json)]));
+  return orderedObject(Object.entries(value).map(([key, item]) => [key.replace(MARK, ""), withoutMarks(item as Json)]));
 }
 
 /** Why a value would not survive being sent as JSON, as the end of a sentence; undefined when it would. */

@@ -4,7 +4,7 @@ import { hashOf } from "./identity.js";
 import { isRecord, jsonProblem, orderedObject, own, parseJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { quoted, suggest } from "./nearest.js";
-import { type Content, NOUL_OUTCOMES, type Questions, type QuestionType } from "./question.js";
+import { type Content, type Image, NOUL_OUTCOMES, type Questions, type QuestionType } from "./question.js";
 
 /** A checked question, in one shape for all three types. */
 export interface PreparedQuestion {
@@ -59,7 +59,15 @@ export function prepareRequest(request: DecisionRequest): readonly PreparedQuest
   }
   const problem = jsonProblem(request.state);
   if (problem) throw inputError("state", `it ${problem}.`, "Use plain JSON values.");
-  return withEligible(prepareQuestions(request.questions), request.eligible);
+  const { images } = request;
+  if (images !== undefined && !(Array.isArray(images) && images.every(isImage))) {
+    throw inputError("images", "they are not a list of images.", "Give each as `{ mediaType, base64 }`.");
+  }
+  return withEligible(prepareQuestions(request.questions), request.eligible ?? undefined);
+}
+
+export function isImage(value: unknown): value is Image {
+  return isRecord(value) && typeof value.mediaType === "string" && typeof value.base64 === "string";
 }
 
 export function withEligible(

@@ -6,3 +6,12 @@ export function requireWhole(name: string, value: number | undefined, least: num
   const range = most === undefined ? `from ${least}` : `from ${least} to ${most}`;
   throw usageError(name, `${value} is out of range.`, `Give a whole number ${range}.`);
 }
+
+/** A cost, a time or a count: a finite number from 0. */
+export function isAmount(value: unknown): value is number {
+  return typeof value === "number" && value >= 0 && value < Infinity;
+}
+
+export function amountOrNull(value: unknown): number | null {
+  return isAmount(value) ? value : null;
+}

@@ -24,13 +24,18 @@ export function gapIsHonest(values: ArrayLike<number>, gap: number, decimals?: n
   return gap <= 1e-6 || gap <= 2 * halfUnit(values, decimals) + EPSILON;
 }
 
-/** A stated mean was rounded once itself, and each level's probability once. */
+/** A stated mean was rounded once itself, and each level's probability once. It may be of the rescaled ones. */
 export function meanIsHonest(values: ArrayLike<number>, stated: number, decimals?: number): boolean {
   const levels = values.length;
   let mean = 0;
-  for (let level = 0; level < levels; level++) mean += level * values[level]!;
+  let sum = 0;
+  for (let level = 0; level < levels; level++) {
+    mean += level * values[level]!;
+    sum += values[level]!;
+  }
   const rounding = halfUnit([stated], decimals) + (halfUnit(values, decimals) * levels * (levels - 1)) / 2;
-  return Math.abs(stated - mean) <= Math.max(rounding, ARITHMETIC_SLACK * (levels - 1)) + EPSILON;
+  const error = Math.min(Math.abs(stated - mean), Math.abs(stated - mean / sum));
+  return error <= Math.max(rounding, ARITHMETIC_SLACK * (levels - 1)) + EPSILON;
 }
 
 /** Drops float noise, so that 1 - 0.07 is 0.93 and meets a threshold or a bin edge of 0.93. */

@@ -22,6 +22,11 @@ describe("honest rounding", () => {
     expect(check(choice(3), { value: "o1", probabilities: [0.45, 0.44, 0.11] })).toMatchObject({ value: "o1" });
   });
 
+  it("accepts again a score that it worked out from rescaled probabilities", () => {
+    const first = check(score(10), { probabilities: [0, 0, 0, 0, 0, 0, 0, 0, 0.01, 0.95] });
+    expect(check(score(10), first)).toEqual({ ...first, ok: true, score: expect.closeTo(8.63 / 0.96, 9) });
+  });
+
   it("accepts any distribution rounded to 2 to 6 places", () => {
     const weights = fc.array(fc.double({ min: 0.001, max: 1, noNaN: true }), { minLength: 2, maxLength: 20 });
     fc.assert(

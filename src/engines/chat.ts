@@ -1,9 +1,10 @@
 import type { Failure } from "../core/answer.js";
 import type { Reply } from "../core/define-engine.js";
 import { type Call, type DecideOptions, decisionOf, type EngineInfo, type RequestPreview } from "../core/engine.js";
+import { checkNames } from "../core/options.js";
 import { costOf } from "../core/price.js";
 import { type ChatRequest, type ChatWire, readChat, writeChat } from "./dialects/chat.js";
-import { type ClientOptions, checkModel, HttpClient } from "./http/client.js";
+import { CLIENT_OPTIONS, type ClientOptions, checkModel, HttpClient } from "./http/client.js";
 import { PROVIDERS } from "./providers.js";
 import { pacer } from "./wrappers/rate-limit.js";
 import { retrier } from "./wrappers/retry.js";
@@ -34,6 +35,7 @@ export interface Chat {
 
 /** Has an OpenAI-compatible chat endpoint fill a JSON Schema, under the `llm` engine's rules for keys and retries. */
 export function chat(options: ChatOptions): Chat {
+  checkNames("llm", options, [...CLIENT_OPTIONS, "structuredOutputs"]);
   const client = new HttpClient(PROVIDERS.llm, options);
   checkModel(PROVIDERS.llm, client);
   const { name, info, ready, close } = client;

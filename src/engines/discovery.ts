@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { writeAtomically } from "../core/files.js";
 import { hashOf } from "../core/identity.js";
+import { checkNames } from "../core/options.js";
 import { fields, parseObject } from "./dialects/dialect.js";
 import { variable } from "./http/access.js";
-import { type ClientOptions, HttpClient } from "./http/client.js";
+import { CLIENT_OPTIONS, type ClientOptions, HttpClient } from "./http/client.js";
 import { fetchModels, type ListedModel } from "./http/model-list.js";
 import { isAlias } from "./model-names.js";
 import { PROVIDERS, type ProviderName, providerNamed } from "./providers.js";
@@ -40,6 +41,7 @@ export async function discoverModels(name: ProviderName, options: DiscoveryOptio
     const listing = Object.values(PROVIDERS).flatMap((one) => (one.discovery ? one.name : []));
     throw usageError(name, "it is not known to list its models.", `These do: ${listing.join(", ")}.`);
   }
+  checkNames("discoverModels", options, [...CLIENT_OPTIONS, "refresh", "cacheFolder"]);
   const client = new HttpClient(provider, options);
   const folder = options.cacheFolder ?? join(variable("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "sureline");
   const path = join(folder, `models-${hashOf(client.access.url.href)}.json`);

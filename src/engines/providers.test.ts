@@ -82,8 +82,19 @@ describe("keys", () => {
     expect(sent).toMatchObject([{ headers: { "api-key": "secret" } }]);
   });
 
-  it("does not repeat a key that was given as a variable's name", () => {
+  it("does not repeat a key that was given as a variable's name", async () => {
     expect(() => provider("jev", { apiKeyEnv: "sk-secret" })).toThrow(/^(?!.*secret).*not a variable's name/);
+    for (const apiKeyEnv of ["ts_live_9f8a", "AB12CD34EF56AB12CD34"]) {
+      const { answers } = await provider("jev", { apiKeyEnv }).decide(request);
+      expect(answers.late.message).toMatch("the variable named in `api_key_env` is not set");
+    }
+    await expect(provider("jev", { apiKeyEnv: "MY_JEV_KEY_2" }).ready()).rejects.toThrow("MY_JEV_KEY_2 is not set");
+  });
+
+  it("refuses an option that it would ignore, such as an address that was meant to replace the vendor's", () => {
+    expect(() => provider("llm", { model: "m", baseURL: "http://127.0.0.1:1" })).toThrow('"baseURL" is not an option');
+    expect(() => provider("jev", { price: { inputPerMillionUsd: 1 } })).toThrow("outputPerMillionUsd");
+    expect(() => provider("jev", { decimals: 0 })).toThrow("from 1 to 6");
   });
 
   it("says why a vendor's key was not sent to another endpoint", async () => {

@@ -1,9 +1,10 @@
 import { type Answer, type Failure, failure } from "../core/answer.js";
 import type { DecideOptions, Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
-import { stateHash, wasTrainedOn } from "../core/identity.js";
+import { modelIdentity, stateHash, wasTrainedOn } from "../core/identity.js";
 import { own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { checkNames } from "../core/options.js";
 import { prepareQuestions, sealQuestions } from "../core/prepare.js";
 import type { Cascaded } from "../engines/wrappers/cascade.js";
 import { checked } from "../engines/wrappers/checked.js";
@@ -12,14 +13,12 @@ import type { Verdict } from "../policy/verdict.js";
 import {
   type Attempt,
   type CommonOptions,
-  checkNames,
   type Doubt,
   type EvaluationFailure,
   type Evaluator,
   type EvaluatorVerdict,
   type FieldName,
   guarded,
-  modelIdentity,
   nameOf,
   READING_OPTIONS,
   type ReadingOptions,

@@ -1,10 +1,9 @@
 import { type Answer, type Failure, failure } from "../core/answer.js";
 import { type Call, type DecideOptions, decisionOf, type EngineInfo } from "../core/engine.js";
-import { SurelineError, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
 import { hashOf } from "../core/identity.js";
-import { isRecord } from "../core/json.js";
-import { quoted, suggest } from "../core/nearest.js";
 import type { State } from "../core/question.js";
+import { thrownText } from "../core/thrown.js";
 import type { Reason } from "../policy/verdict.js";
 import { defaultFormatter, type FormatOptions, FormattedInput, type Formatter } from "./format.js";
 import { metadataOf, type ObjectSchema } from "./schema.js";
@@ -95,13 +94,6 @@ export interface ReadingOptions<Input> extends FormatOptions<Input> {
 export const COMMON_OPTIONS = ["schema", "name", "codeVersion"];
 export const READING_OPTIONS = [...COMMON_OPTIONS, "input", "maxTokens", "format", "instructions"];
 
-/** A misspelt threshold would otherwise be no threshold. */
-export function checkNames(place: string, options: unknown, known: readonly string[]): void {
-  if (!isRecord(options)) throw usageError(place, "it takes an object of options.", `Give ${known[0]} and the like.`);
-  const stray = Object.keys(options).find((key) => !known.includes(key));
-  if (stray !== undefined) throw usageError(place, `${quoted(stray)} is not an option.`, suggest(stray, known));
-}
-
 export function checkEvaluator(place: string, evaluator: Pick<Evaluator<never, unknown>, "evaluate" | "fields">): void {
   if (typeof evaluator?.evaluate === "function" && Array.isArray(evaluator.fields)) return;
   throw usageError(place, "it was not given an evaluator.", "Use decisionEvaluator, llmJudge or functionEvaluator.");
@@ -120,11 +112,6 @@ export function versionOf(parts: unknown): string {
 /** The name of one version of an evaluator in runs and locks. */
 export function idOf(name: string, version: string): string {
   return `${name}@${version}`;
-}
-
-/** All of an engine's `info` that can change its answers. */
-export function modelIdentity({ provider, model, endpoint, checkpoint, version }: EngineInfo = {}): unknown {
-  return [provider, model, endpoint, checkpoint, version];
 }
 
 export interface Reader<Input> {
@@ -194,10 +181,8 @@ export class Attempt {
   }
 }
 
-/** An error's message may quote the input, so only ours are kept. */
 export function evaluatorFailure(error: unknown): Failure {
-  const threw = `The evaluator's own code threw ${error instanceof Error ? error.name : "a value"}.`;
-  return failure("invalid", "evaluator_error", error instanceof SurelineError ? error.message : threw);
+  return failure("invalid", "evaluator_error", thrownText("The evaluator's own code", error));
 }
 
 /** Makes a step of judging keep the contract: it has a span, and it rejects only on cancellation. */

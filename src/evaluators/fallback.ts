@@ -1,9 +1,10 @@
 import { type DecideOptions, decisionOf, type EngineInfo } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { hashOf } from "../core/identity.js";
+import { checkNames } from "../core/options.js";
 import { FREE, isFree } from "../core/price.js";
 import { escalate } from "../engines/wrappers/cascade.js";
-import { checkEvaluator, checkNames, type Evaluation, type Evaluator, idOf, nameOf, versionOf } from "./evaluator.js";
+import { checkEvaluator, type Evaluation, type Evaluator, idOf, nameOf, versionOf } from "./evaluator.js";
 import { shapeOf } from "./schema.js";
 import { asPart, inSpan } from "./spans.js";
 import { type ByField, minimumsOf, shortfall, type Thresholds } from "./thresholds.js";

@@ -1,12 +1,11 @@
 import { inputError } from "../core/errors.js";
 import { isRecord, own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { BYTES_A_TOKEN } from "../core/price.js";
 import type { State } from "../core/question.js";
 import { requireWhole } from "../core/ranges.js";
 import { descriptionOf, type ObjectSchema, shapeOf } from "./schema.js";
 
-/** As `estimateTokens` counts them. */
-const BYTES_A_TOKEN = 3;
 const SHORTENED = "[... shortened ...]";
 /** Raise it when the same input would be rendered differently, since that can change a verdict. */
 const LAYOUT = 1;

@@ -1,15 +1,9 @@
 import type { Call, DecideOptions } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
+import { checkNames } from "../core/options.js";
 import { FREE } from "../core/price.js";
-import {
-  COMMON_OPTIONS,
-  type CommonOptions,
-  checkNames,
-  type Evaluator,
-  guarded,
-  nameOf,
-  versionOf,
-} from "./evaluator.js";
+import { isAmount } from "../core/ranges.js";
+import { COMMON_OPTIONS, type CommonOptions, type Evaluator, guarded, nameOf, versionOf } from "./evaluator.js";
 import { type ObjectSchema, outlineOf, parseValue, shapeOf } from "./schema.js";
 import { fieldsOf } from "./view.js";
 
@@ -47,7 +41,7 @@ export function functionEvaluator<Value, Given, const Result extends Frozen<Give
   const names = Object.keys(shapeOf(schema));
   if (typeof judge !== "function")
     throw usageError("judge", "it is not a function.", "Give one from input to verdict.");
-  if (costUsd !== null && !(Number.isFinite(costUsd) && costUsd >= 0)) {
+  if (costUsd !== null && !isAmount(costUsd)) {
     throw usageError("costUsd", "it is not an amount.", "Give dollars, from 0.");
   }
   const fields = fieldsOf(schema);

@@ -13,7 +13,7 @@ export type {
   HandOffReason,
 } from "./evaluator.js";
 export { type FallbackOptions, fallback } from "./fallback.js";
-export { type FormatOptions, FormattedInput, type Formatter, formatInput } from "./format.js";
+export { type FormatOptions, type FormattedInput, type Formatter, formatInput } from "./format.js";
 export { type FunctionEvaluatorOptions, functionEvaluator } from "./function.js";
 export { type LiveEvaluation, type LiveOptions, liveEvaluation } from "./live.js";
 export { type LlmJudgeOptions, llmJudge } from "./llm-judge.js";

@@ -1,5 +1,7 @@
 import { usageError } from "../core/errors.js";
-import { checkNames, type Evaluation } from "./evaluator.js";
+import { checkNames } from "../core/options.js";
+import { isAmount } from "../core/ranges.js";
+import type { Evaluation } from "./evaluator.js";
 
 export interface LiveBudget {
   /** The most calls of the evaluator in a period. */
@@ -33,7 +35,7 @@ export class Ledger {
   constructor(private readonly budget: LiveBudget = {}) {
     checkNames("budget", budget, ["calls", "usd", "usdEach", "periodMs"]);
     for (const [name, value] of Object.entries(budget)) {
-      const valid = Number.isFinite(value) && (name === "periodMs" ? value > 0 : value >= 0);
+      const valid = isAmount(value) && (name !== "periodMs" || value > 0);
       if (value !== undefined && !valid)
         throw usageError(`budget.${name}`, "it is not an amount.", "Give a positive number.");
     }

@@ -4,8 +4,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { failure } from "../core/answer.js";
 import { usageError } from "../core/errors.js";
 import { put } from "../core/json.js";
+import { checkNames } from "../core/options.js";
 import { requireWhole } from "../core/ranges.js";
-import { Attempt, checkEvaluator, checkNames, type Evaluation, type Evaluator, evaluatorFailure } from "./evaluator.js";
+import { thrownText } from "../core/thrown.js";
+import { Attempt, checkEvaluator, type Evaluation, type Evaluator, evaluatorFailure } from "./evaluator.js";
 import { Ledger, type LiveBudget } from "./live-budget.js";
 
 export interface LiveOptions<Value> {
@@ -95,9 +97,9 @@ export function liveEvaluation<Input, Value>(
     counts[COUNTED_AS[evaluation.status]]++;
     try {
       await onResult?.(evaluation, id);
-    } catch {
-      if (counts.handlerErrors++ === 0)
-        process.emitWarning(`The onResult of ${evaluator.name} threw. See counts.handlerErrors.`, "SurelineWarning");
+    } catch (error) {
+      const cause = thrownText(`The onResult of ${evaluator.name}`, error);
+      if (counts.handlerErrors++ === 0) process.emitWarning(`A result was lost. ${cause}`, "SurelineWarning");
     }
   }
 

@@ -1,13 +1,13 @@
 import { failure } from "../core/answer.js";
+import { modelIdentity } from "../core/identity.js";
 import { type JsonObject, own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { checkNames } from "../core/options.js";
 import { type ChatMessage, type ChatOptions, chat, UNTRUSTED_RULE, untrustedMessage } from "../engines/chat.js";
 import {
   type CommonOptions,
-  checkNames,
   type Evaluator,
   guarded,
-  modelIdentity,
   nameOf,
   READING_OPTIONS,
   type ReadingOptions,

@@ -39,7 +39,7 @@ export function refusalOf(field: string, { probability }: Answer, verdict: Verdi
 }
 
 /** A guard draws its own line between yes and no, so its band sets the value. */
-export function valuedBy({ band }: Verdict, answer: Answer): Answer {
+function valuedBy({ band }: Verdict, answer: Answer): Answer {
   return band === "quarantine" || band === "allow" ? answering(answer, band === "quarantine") : answer;
 }
 

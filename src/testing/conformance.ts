@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { FAILURE_KINDS, type Result } from "../core/answer.js";
+import { isFailure, type Result } from "../core/answer.js";
 import { type Decision, type DecisionRequest, decisionOf, type Engine } from "../core/engine.js";
 import { orderedObject, own } from "../core/json.js";
 import { type PreparedQuestion, prepareRequest } from "../core/prepare.js";
+import { amountOrNull } from "../core/ranges.js";
 import { validateAnswer } from "../core/validate.js";
 
 export interface ConformanceOptions {
@@ -109,7 +110,8 @@ async function soundDecision(engine: Engine, request: DecisionRequest): Promise<
 
   const totals = decisionOf({}, decision.calls);
   for (const figure of ["latencyMs", "costUsd"] as const) {
-    for (const call of decision.calls) assert(isAmount(call[figure]), `A call's ${figure} must be null or from 0.`);
+    for (const call of decision.calls)
+      assert(amountOrNull(call[figure]) === call[figure], `A call's ${figure} must be null or from 0.`);
     assert(
       isClose(decision[figure], totals[figure]),
       `${figure} must be the total of the calls, or null if one is unknown.`,
@@ -120,10 +122,7 @@ async function soundDecision(engine: Engine, request: DecisionRequest): Promise<
 
 function checkResult(question: PreparedQuestion, result: Result, { info }: Engine): void {
   if (!result.ok) {
-    assert(
-      FAILURE_KINDS.includes(result.kind) && result.code && result.message,
-      "A failure needs a kind, a code and a message.",
-    );
+    assert(isFailure(result), "A failure needs a kind, a code and a message.");
     return;
   }
   assert(
@@ -137,10 +136,6 @@ function checkResult(question: PreparedQuestion, result: Result, { info }: Engin
     isClose(result.probability, expected.probability),
     `${question.id}: \`probability\` is not that of \`value\`.`,
   );
-}
-
-function isAmount(value: unknown): boolean {
-  return value === null || (typeof value === "number" && Number.isFinite(value) && value >= 0);
 }
 
 function isClose(given: number | null, expected: number | null): boolean {

@@ -1,8 +1,6 @@
-import type { Failure } from "../core/answer.js";
 import { defineEngine, type Reply } from "../core/define-engine.js";
 import { type DecisionRequest, type Engine, wrapEngine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
-import { isRecord } from "../core/json.js";
 import { FREE } from "../core/price.js";
 import {
   type FunctionRequest,
@@ -11,8 +9,8 @@ import {
   readGiven,
 } from "../engines/adapters/from-function.js";
 
-/** Answers, as `fromFunction` takes them, or a failure for the whole request. */
-export type ScriptStep = GivenAnswers | Failure;
+/** What a function of `fromFunction` would return. */
+export type ScriptStep = GivenAnswers;
 
 export interface ScriptedOptions {
   readonly name?: string;
@@ -46,12 +44,7 @@ export function scripted(
         typeof script === "function"
           ? await script(functionRequest(ask), call)
           : script[Math.min(call, script.length - 1)];
-      return {
-        model,
-        latencyMs,
-        costUsd,
-        ...(isFailure(step) ? { failure: step } : { answers: readGiven(ask, step) }),
-      };
+      return { model, latencyMs, costUsd, answers: readGiven(ask, step) };
     },
   });
   const recording = wrapEngine(engine, (request, options) => {
@@ -59,8 +52,4 @@ export function scripted(
     return engine.decide(request, options);
   });
   return { ...recording, requests };
-}
-
-function isFailure(step: ScriptStep): step is Failure {
-  return isRecord(step) && step.ok === false && typeof step.kind === "string" && typeof step.message === "string";
 }

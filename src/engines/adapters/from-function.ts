@@ -1,5 +1,5 @@
-import { type Failure, failure } from "../../core/answer.js";
-import { type Ask, defineEngine, type Reply } from "../../core/define-engine.js";
+import { type Failure, failure, isFailure } from "../../core/answer.js";
+import { type Ask, defineEngine, isThenable, type Reply } from "../../core/define-engine.js";
 import type { DecideOptions, Engine } from "../../core/engine.js";
 import { hashOf } from "../../core/identity.js";
 import { isRecord, orderedObject, own } from "../../core/json.js";
@@ -13,8 +13,9 @@ import { imageFault } from "../http/limits.js";
 /** A boolean, an option's name or a level from 0; the same with probabilities; or nothing, to abstain. */
 export type GivenAnswer = string | number | boolean | RawAnswer | Failure | null | undefined;
 
-/** Answers by question id. With one question, a value may be bare. */
-export type GivenAnswers = Readonly<Record<string, GivenAnswer>> | string | number | boolean | null | undefined;
+/** Answers by question id, or a failure for them all. With one question, a value may be bare. */
+export type GivenAnswers =
+  Readonly<Record<string, GivenAnswer>> | Failure | string | number | boolean | null | undefined;
 
 export interface FunctionRequest {
   readonly state: State;
@@ -34,11 +35,11 @@ export interface FunctionOptions {
   readonly images?: boolean;
 }
 
-const ABSTAINED = failure("refused", "abstained", "The function gave no answer to this question.");
+const ABSTAINED = failure("refused", "abstained", "The function gave no answer under this question's name.");
 
 /** An engine from your own rules. Its answers are checked like any other's, and need no probabilities. */
 export function fromFunction(
-  answer: (request: FunctionRequest, options: DecideOptions) => GivenAnswers | Promise<GivenAnswers>,
+  answer: (request: FunctionRequest, options: DecideOptions) => GivenAnswers | PromiseLike<GivenAnswers>,
   options: FunctionOptions = {},
 ): Engine {
   const { name = answer.name || "function", model, version = hashOf(String(answer)) } = options;
@@ -50,7 +51,7 @@ export function fromFunction(
         return { sent: false, failure: imageFault(ask.images, undefined, name) };
       const replyOf = (given: GivenAnswers): Reply => ({ model, answers: readGiven(ask, given) });
       const given = answer(functionRequest(ask), decideOptions);
-      return given instanceof Promise ? given.then(replyOf) : replyOf(given);
+      return isThenable(given) ? given.then(replyOf) : replyOf(given);
     },
   });
 }
@@ -71,6 +72,7 @@ const BARE = failure(
 
 export function readGiven({ questions }: Ask, given: GivenAnswers): Reply["answers"] {
   return readAnswers(questions, ({ id }) => {
+    if (isFailure(given)) return given;
     const one = isRecord(given) ? own(given, id) : given;
     if (one === undefined || one === null) return ABSTAINED;
     if (one === given && questions.length > 1) return BARE;

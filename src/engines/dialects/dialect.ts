@@ -3,6 +3,7 @@ import type { Ask, Reply } from "../../core/define-engine.js";
 import { isRecord, type JsonObject, put } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import type { Content, Image, QuestionType } from "../../core/question.js";
+import { isAmount } from "../../core/ranges.js";
 import type { RawAnswer } from "../../core/validate.js";
 
 export type Body = Readonly<Record<string, unknown>>;
@@ -132,7 +133,7 @@ export function tokenCount(value: unknown): number | null {
 export function reportedCost(body: Body): number | undefined {
   const given = fields(body.usage).cost ?? fields(fields(body.provider_metadata).gateway).cost;
   const cost = typeof given === "string" && given.trim() !== "" ? Number(given) : given;
-  return typeof cost === "number" && Number.isFinite(cost) && cost >= 0 ? cost : undefined;
+  return isAmount(cost) ? cost : undefined;
 }
 
 /** A model's name goes into journals and terminals, so anything that does not look like one is unknown. */

@@ -7,9 +7,10 @@ import { hashOf } from "../../core/identity.js";
 import { type Json, textOf } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
+import { readAnswers } from "../dialects/dialect.js";
 import { modestProbabilities } from "./doubt.js";
 import { Encoder, type EncoderSettings } from "./encoder.js";
-import { answerEach, IMAGES_UNSUPPORTED, localInfo } from "./local-engine.js";
+import { IMAGES_UNSUPPORTED, localInfo } from "./local-engine.js";
 import { optionTexts } from "./option-texts.js";
 import type { Pooling } from "./transformers.js";
 
@@ -64,7 +65,7 @@ export function embedding(options: EmbeddingOptions = {}): Engine {
       const pair = ranks ? await compare(encoder, state) : undefined;
       const needsState = !pair || questions.some(({ type }) => type !== "noul");
       const whole = needsState ? await encoder.encode(readable(state)) : undefined;
-      const answers = answerEach(questions, (question) => {
+      const answers = readAnswers(questions, (question) => {
         if (pair && question.type === "noul") return { probabilities: pair.probabilities };
         const described = known.get(question);
         if (!described) return UNDESCRIBED;

@@ -3,9 +3,10 @@ import { defineEngine } from "../../core/define-engine.js";
 import type { Engine } from "../../core/engine.js";
 import { textOf } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
+import { readAnswers } from "../dialects/dialect.js";
 import { modestProbabilities } from "./doubt.js";
 import { featuresOf } from "./features.js";
-import { answerEach, IMAGES_UNSUPPORTED, LEXICAL_INFO } from "./local-engine.js";
+import { IMAGES_UNSUPPORTED, LEXICAL_INFO } from "./local-engine.js";
 import { optionTexts } from "./option-texts.js";
 import { fitVocabulary, vectoriser, type Weighting } from "./vocabulary.js";
 import { scoreInto, WeightsBuilder } from "./weights.js";
@@ -32,7 +33,7 @@ export function lexical({ name = "lexical" }: { readonly name?: string } = {}): 
     answer({ state, images, questions }) {
       if (images?.length) return IMAGES_UNSUPPORTED;
       const features = featuresOf(state);
-      const answers = answerEach(questions, (question) => {
+      const answers = readAnswers(questions, (question) => {
         if (question.type === "noul" && isCandidateState(state)) {
           const [cosine] = matcherOf([textOf(state.candidate)])(featuresOf(textOf(state.query)));
           return { probabilities: modestProbabilities(Float64Array.of(EVEN_ODDS_COSINE, cosine!), TELLING_GAP) };

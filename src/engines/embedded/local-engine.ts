@@ -1,10 +1,9 @@
-import { type Failure, failure } from "../../core/answer.js";
+import { failure } from "../../core/answer.js";
 import type { Reply } from "../../core/define-engine.js";
 import type { EngineInfo } from "../../core/engine.js";
-import { put } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import { FREE } from "../../core/price.js";
-import type { RawAnswer } from "../../core/validate.js";
+import { readAnswers } from "../dialects/dialect.js";
 
 export function localInfo(provider: string, model: string): EngineInfo {
   return { provider, model, version: model, price: FREE, remote: false };
@@ -21,15 +20,6 @@ export const IMAGES_UNSUPPORTED: Reply = {
     "This engine reads only text. Leave the images out, or use an engine that takes them.",
   ),
 };
-
-export function answerEach(
-  questions: readonly PreparedQuestion[],
-  answer: (question: PreparedQuestion) => RawAnswer | Failure,
-): Reply["answers"] {
-  const answers: Record<string, RawAnswer | Failure> = {};
-  for (const question of questions) put(answers, question.id, answer(question));
-  return answers;
-}
 
 const UNTRAINED = failure(
   "unsupported",
@@ -50,7 +40,7 @@ export function learnedAnswers<Item extends Learned>(
 ): (questions: readonly PreparedQuestion[], probabilitiesOf: (item: Item) => Float64Array) => Reply["answers"] {
   const byKey = new Map(items.map((item) => [item.key, item]));
   return (questions, probabilitiesOf) =>
-    answerEach(questions, ({ id, hash, outcomes, positions }) => {
+    readAnswers(questions, ({ id, hash, outcomes, positions }) => {
       const item = byKey.get(`${hash} ${id}`) ?? byKey.get(hash);
       if (!item) return UNTRAINED;
       const probabilities = probabilitiesOf(item);

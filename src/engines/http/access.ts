@@ -26,6 +26,7 @@ export interface Access {
 }
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
+const USUAL_NAME = /^(?!.*[A-Z\d]{16})[A-Z\d_]+$/;
 
 /** Settles where requests go and which key, if any, may go with them. */
 export function resolveAccess(provider: Provider, options: AccessOptions, place: string): Access {
@@ -58,7 +59,9 @@ export function resolveAccess(provider: Provider, options: AccessOptions, place:
     problem: usageError(place, problem, remedy),
   });
   if (!key && (apiKeyEnv !== undefined || (atHome && provider.keyRequired))) {
-    return refuse(`${names[0]} is not set.`, "Put the API key in that environment variable.");
+    // Many keys would pass for a variable's name, so only a name of the usual kind is repeated.
+    const name = USUAL_NAME.test(names[0]!) ? names[0] : "the variable named in `api_key_env`";
+    return refuse(`${name} is not set.`, "Put the API key in that environment variable.");
   }
   if (accountEnv && !account && options.endpoint === undefined) {
     return refuse(

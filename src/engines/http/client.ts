@@ -3,7 +3,7 @@ import type { Reply } from "../../core/define-engine.js";
 import type { EngineInfo, Price } from "../../core/engine.js";
 import { usageError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
-import { costOf } from "../../core/price.js";
+import { checkPrice, costOf } from "../../core/price.js";
 import { VERSION } from "../../core/version.js";
 import { type Body, fields, modelName, parseObject } from "../dialects/dialect.js";
 import { modelFacts, type Provider } from "../provider.js";
@@ -29,6 +29,25 @@ export interface ClientOptions extends AccessOptions {
   /** Used in place of undici. */
   readonly fetch?: typeof globalThis.fetch;
 }
+
+export const CLIENT_OPTIONS: readonly (keyof ClientOptions)[] = [
+  "model",
+  "endpoint",
+  "apiKey",
+  "apiKeyEnv",
+  "apiKeyHeader",
+  "accountId",
+  "accountIdEnv",
+  "name",
+  "deployment",
+  "timeoutMs",
+  "retries",
+  "rate",
+  "price",
+  "extraBody",
+  "details",
+  "fetch",
+];
 
 export interface Exchange<Read extends Reply> {
   /** Sent with POST. Without it, the request is a GET. */
@@ -73,6 +92,7 @@ export class HttpClient {
     if (!(this.timeoutMs > 0 && this.timeoutMs < 2 ** 31)) {
       throw usageError(`engine ${name}`, `${this.timeoutMs} is not a timeout.`, "Give milliseconds, above 0.");
     }
+    checkPrice(`engine ${name}`, options.price);
     const taken = OWN_FIELDS.find((field) => options.extraBody?.[field] !== undefined);
     if (taken) throw usageError(`engine ${name}`, `\`extra_body\` cannot set \`${taken}\`.`, "Remove it.");
     this.access = resolveAccess(provider, { ...options, model }, `engine ${name}`);

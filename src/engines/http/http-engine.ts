@@ -2,13 +2,15 @@ import type { Failure } from "../../core/answer.js";
 import { type Ask, defineEngine, type Reply } from "../../core/define-engine.js";
 import type { DecideOptions, Engine } from "../../core/engine.js";
 import { hashOf } from "../../core/identity.js";
+import { checkNames } from "../../core/options.js";
 import type { QuestionType } from "../../core/question.js";
+import { requireWhole } from "../../core/ranges.js";
 import { perQuestionSet, readAnswers } from "../dialects/dialect.js";
 import type { LlmWire } from "../dialects/llm.js";
 import { modelFacts, type Provider, type ProviderLimits } from "../provider.js";
 import { rateLimit } from "../wrappers/rate-limit.js";
 import { retry } from "../wrappers/retry.js";
-import { type ClientOptions, checkModel, HttpClient } from "./client.js";
+import { CLIENT_OPTIONS, type ClientOptions, checkModel, HttpClient } from "./client.js";
 import { bodyFault, screenQuestions, stateFault } from "./limits.js";
 import { CheckpointWatch } from "./model-list.js";
 
@@ -26,6 +28,17 @@ export interface HttpEngineOptions extends ClientOptions {
 export type LlmOptions = HttpEngineOptions &
   Pick<LlmWire, "answerMode" | "normalizeProbabilities" | "structuredOutputs">;
 
+const OPTIONS: readonly (keyof LlmOptions)[] = [
+  ...CLIENT_OPTIONS,
+  "decimals",
+  "contextTokens",
+  "questionTypes",
+  "maxOptions",
+  "answerMode",
+  "normalizeProbabilities",
+  "structuredOutputs",
+];
+
 /** What there is to send, and the questions that will not be. */
 interface Draft {
   readonly ask: Ask;
@@ -36,6 +49,10 @@ interface Draft {
 
 /** An engine that speaks a provider's dialect over HTTP. */
 export function httpEngine(provider: Provider, options: LlmOptions = {}): Engine {
+  checkNames(provider.name, options, OPTIONS);
+  requireWhole("decimals", options.decimals, 1, 6);
+  requireWhole("contextTokens", options.contextTokens, 1);
+  requireWhole("maxOptions", options.maxOptions, 2);
   const client = new HttpClient(provider, options);
   checkModel(provider, client);
   const { name, info, ready, close } = client;

@@ -1,8 +1,9 @@
 import type { Result } from "../../core/answer.js";
 import { resultOf, thrownFailure } from "../../core/define-engine.js";
-import { type Call, type Decision, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
+import { type Call, type Decision, decisionOf, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
 import { isRecord, own, put } from "../../core/json.js";
 import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+import { amountOrNull } from "../../core/ranges.js";
 import { rateLimit } from "./rate-limit.js";
 
 const vouched = new WeakSet<Engine>();
@@ -33,13 +34,18 @@ export function checked(engine: Engine): Engine {
       options?.signal?.throwIfAborted();
       given = { answers: failedDecision(request, thrownFailure(error)).answers };
     }
-    const latencyMs = given.latencyMs === undefined ? performance.now() - started : amount(given.latencyMs);
-    const costUsd = amount(given.costUsd);
+    const elapsedMs = performance.now() - started;
     const answers: Record<string, Result> = {};
     for (const question of questions) {
       put(answers, question.id, revalidated(engine, question, own(given.answers ?? {}, question.id)));
     }
-    const calls = Array.isArray(given.calls) ? given.calls : [impliedCall(engine, answers, latencyMs, costUsd)];
+    const stated = Array.isArray(given.calls) ? given.calls.map(withAmounts) : undefined;
+    const totals = stated?.length ? decisionOf({}, stated) : { latencyMs: elapsedMs, costUsd: null };
+    const latencyMs = given.latencyMs === undefined ? totals.latencyMs : amountOrNull(given.latencyMs);
+    const costUsd = given.costUsd === undefined ? totals.costUsd : amountOrNull(given.costUsd);
+    // Whatever adds up calls would read an empty list as free and instant.
+    const listsAll = stated !== undefined && (stated.length > 0 || (latencyMs === 0 && costUsd === 0));
+    const calls = listsAll ? stated : [impliedCall(engine, answers, latencyMs, costUsd)];
     return { ...given, answers, calls, latencyMs, costUsd };
   });
 }
@@ -71,6 +77,6 @@ function impliedCall(
   };
 }
 
-function amount(value: unknown): number | null {
-  return typeof value === "number" && Number.isFinite(value) && value >= 0 ? value : null;
+function withAmounts(call: Call): Call {
+  return { ...call, latencyMs: amountOrNull(call?.latencyMs), costUsd: amountOrNull(call?.costUsd) };
 }

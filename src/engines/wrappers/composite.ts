@@ -1,5 +1,5 @@
 import type { Engine, EngineInfo, Price, TrainedOn } from "../../core/engine.js";
-import { hashOf } from "../../core/identity.js";
+import { hashOf, modelIdentity } from "../../core/identity.js";
 
 /**
  * All of an engine that is made of others, but its `decide`. `rule` is whatever chooses among the parts: with their
@@ -7,14 +7,13 @@ import { hashOf } from "../../core/identity.js";
  */
 export function compositeOf(name: string, parts: readonly Engine[], rule: unknown, own: EngineInfo): Engine {
   const infos = parts.map(({ info = {} }) => info);
-  const identities = infos.map((info) => [info.provider, info.model, info.endpoint, info.checkpoint, info.version]);
   const info: EngineInfo = {
     price: priceOfAll(infos),
     remote: infos.some(({ remote }) => remote) || (infos.every(({ remote }) => remote === false) ? false : undefined),
     joint: infos.some(({ joint }) => joint),
     echoesAlias: infos.some(({ echoesAlias }) => echoesAlias),
     outOfFold: infos.some(({ outOfFold }) => outOfFold),
-    version: hashOf([rule, identities]),
+    version: hashOf([rule, infos.map(modelIdentity)]),
     ...own,
   };
   return {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Failure } from "../../core/answer.js";
 import { type Decision, decisionOf, type Engine, wrapEngine } from "../../core/engine.js";
-import { usageError } from "../../core/errors.js";
+import { requireWhole } from "../../core/ranges.js";
 
 export interface RetryOptions {
   /** Further attempts after the first. 2 by default. */
@@ -32,9 +32,7 @@ export function retry<Extra, Added>(engine: Engine<Extra, Added>, options: Retry
 
 /** Gives a function that repeats an attempt while `faultOf` finds a passing fault, and returns every outcome. */
 export function retrier({ retries = 2, backoffMs = 250 }: RetryOptions) {
-  if (!Number.isInteger(retries) || retries < 0) {
-    throw usageError("retries", `${retries} is not a count.`, "Give a whole number from 0.");
-  }
+  requireWhole("retries", retries, 0);
   let pausedUntil = 0;
   return async <T>(
     attempt: () => Promise<T>,

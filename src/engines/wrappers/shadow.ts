@@ -2,9 +2,11 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { failure } from "../../core/answer.js";
 import { thrownFailure } from "../../core/define-engine.js";
 import { type Decision, type DecisionRequest, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
+import { usageError } from "../../core/errors.js";
 import { parseJson } from "../../core/json.js";
 import { isFree } from "../../core/price.js";
 import type { Questions } from "../../core/question.js";
+import { thrownText } from "../../core/thrown.js";
 
 export interface ShadowEvent<Extra = unknown, Added = unknown> {
   readonly request: DecisionRequest;
@@ -35,6 +37,8 @@ export function shadow<Extra, Added>(
   second: Engine,
   { onShadow, sample = 1, maxInFlight = 64 }: ShadowOptions<NoInfer<Extra>, NoInfer<Added>>,
 ): Engine<Extra, Added> {
+  if (typeof onShadow !== "function") throw usageError("shadow", "it has no `onShadow`.", "Give it a function.");
+  if (!(sample >= 0 && sample <= 1)) throw usageError("sample", "it is not a share.", "Give a number from 0 to 1.");
   const inFlight = new Set<Promise<void>>();
   let warned = false;
 
@@ -51,8 +55,9 @@ export function shadow<Extra, Added>(
     await onShadow({ request, primary, shadow: decision, engine: second });
   }
 
-  function warn(): void {
-    if (!warned) process.emitWarning(`The onShadow callback of ${engine.name} threw, so a shadow's answer was lost.`);
+  function warn(error: unknown): void {
+    const cause = thrownText(`The onShadow of ${engine.name}`, error);
+    if (!warned) process.emitWarning(`A shadow's answer was lost. ${cause}`, "SurelineWarning");
     warned = true;
   }
 

@@ -1,6 +1,8 @@
+import { runInNewContext } from "node:vm";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { failure, scripted } from "../../testing/index.js";
 import { circuitBreaker, failover, fromAiSdk, fromFunction, rateLimit, retry, shadow } from "../index.js";
+import { checked } from "./checked.js";
 
 // The promise form of setTimeout does not follow a fake clock by itself.
 vi.mock("node:timers/promises", async (original) => ({
@@ -155,7 +157,33 @@ describe("fromFunction", () => {
 
   it("keeps what it throws out of the decision", async () => {
     const { answers } = await fromFunction(async () => JSON.parse("private")).decide(request);
-    expect(answers.a.message).toBe("The engine threw SyntaxError.");
+    expect(answers.a.message).toBe("The engine threw SyntaxError. Set SURELINE_DEBUG=1 to see why.");
+  });
+
+  it("waits for a promise of another realm, and passes on a failure for all questions", async () => {
+    const foreign = fromFunction(() => runInNewContext("Promise.resolve(true)"));
+    expect((await foreign.decide(request)).answers.a.value).toBe(true);
+    expect((await fromFunction(() => DOWN).decide(two)).answers).toEqual({ a: DOWN, b: DOWN });
+  });
+});
+
+describe("checked", () => {
+  const giving = (rest) =>
+    checked({ name: "mine", decide: async () => ({ answers: { a: { ok: true, value: true } }, ...rest }) }).decide(
+      request,
+    );
+
+  it("does not let an empty list of calls hide a cost or a time", async () => {
+    expect((await giving({ calls: [], latencyMs: 50, costUsd: 0.01 })).calls).toMatchObject([
+      { latencyMs: 50, costUsd: 0.01 },
+    ]);
+    expect((await giving({ calls: [], latencyMs: 0, costUsd: null })).calls).toMatchObject([{ costUsd: null }]);
+    expect((await giving({ calls: [], latencyMs: 0, costUsd: 0 })).calls).toEqual([]);
+  });
+
+  it("totals the calls of an engine that gives no totals", async () => {
+    const calls = [{ latencyMs: 2, costUsd: 1 }, { latencyMs: 3 }];
+    expect(await giving({ calls })).toMatchObject({ latencyMs: 5, costUsd: null, calls: [{}, { costUsd: null }] });
   });
 });
 

@@ -1,0 +1,10 @@
+import { usageError } from "./errors.js";
+import { isRecord } from "./json.js";
+import { quoted, suggest } from "./nearest.js";
+
+/** A misspelt option would otherwise be its default: no threshold, or the vendor's endpoint. */
+export function checkNames(place: string, options: unknown, known: readonly string[]): void {
+  if (!isRecord(options)) throw usageError(place, "it takes an object of options.", `Give ${known[0]} and the like.`);
+  const stray = Object.keys(options).find((key) => !known.includes(key));
+  if (stray !== undefined) throw usageError(place, `${quoted(stray)} is not an option.`, suggest(stray, known));
+}
