@@ -106,6 +106,7 @@ export function checkTheirEvent(value: unknown, path: string, line: number): voi
 /** DecisionMetrics' journal, schema 1. */
 export const DECISION_METRICS_FORMAT: JournalFormat = {
   name: "decision-metrics",
+  lineBytes: 800,
   claims: (first) => "schema_version" in first && "event" in first,
   checker: async () => checkTheirEvent,
   sql: (full) => ({

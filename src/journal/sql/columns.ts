@@ -71,6 +71,8 @@ export type ColumnName = keyof typeof FULL_COLUMNS;
 /** How the lines of one tool's journals become rows of `events`. */
 export interface JournalFormat {
   readonly name: string;
+  /** About how long its lines are, on the short side. */
+  readonly lineBytes: number;
   /** Whether a file whose first line is this object has this format. */
   claims(first: Readonly<Record<string, unknown>>): boolean;
   /** Gives a function that throws, naming the place, for a line that `sound` or the types of `fields` would refuse. */

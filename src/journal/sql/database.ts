@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
-import type { JS } from "@duckdb/node-api";
+import type { DuckDBConnection, JS } from "@duckdb/node-api";
 import { fileError, inputError, usageError } from "../../core/errors.js";
 import { optionalPackage } from "../optional.js";
 
@@ -34,10 +34,16 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
   const { threads = Math.min(4, availableParallelism()), memoryMiB = 128 + 64 * threads } = options;
   if (!(memoryMiB >= 128)) throw usageError("--memory", "it is too little.", "Give MiB, from 128.");
   const folder = temporaryFolder();
-  // Journals may hold states, so nothing of them is left behind.
-  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const busy = new Set<DuckDBConnection>();
+  const remove = (): void => {
+    // A process cannot end while a query runs.
+    for (const connection of busy) connection.interrupt();
+    // Journals may hold states, so nothing of them is left behind.
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
   process.once("exit", remove);
   const instance = await duckdb.DuckDBInstance.create(":memory:", {
+    force_compression: "uncompressed",
     autoinstall_known_extensions: "false",
     autoload_known_extensions: "false",
     threads: String(threads),
@@ -52,6 +58,7 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     ]);
     // A connection runs one query at a time, and callers may overlap.
     const connection = await instance.connect();
+    busy.add(connection);
     try {
       const result = await connection.runAndReadAll(sql, bound.length > 0 ? Object.fromEntries(bound) : undefined);
       return result.convertRowObjects<JS>((value, type, converter) =>
@@ -60,6 +67,7 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     } catch (error) {
       throw resourceError(error, folder) ?? error;
     } finally {
+      busy.delete(connection);
       connection.closeSync();
     }
   }
@@ -81,6 +89,20 @@ export async function withDatabase<T>(work: (database: Database) => Promise<T>, 
   } finally {
     database.close();
   }
+}
+
+const ROWS_IN_MEMORY = 1_500_000;
+
+/**
+ * The full name under which to create a table of about so many rows. One in memory loads faster, but can spill only
+ * so far and fails at a few million. One in a file has no such limit.
+ */
+export async function tableFor(database: Database, name: string, rows: number): Promise<string> {
+  if (rows <= ROWS_IN_MEMORY) return `memory.${name}`;
+  // ATTACH takes no parameter. The folder is ours, and no path of a journal is in it.
+  await database.rows(`ATTACH IF NOT EXISTS '${join(database.folder, "large.duckdb").replaceAll("'", "''")}' AS large`);
+  await database.rows("PRAGMA disable_checkpoint_on_shutdown");
+  return `large.${name}`;
 }
 
 /** A path that DuckDB's readers take as it stands, and not as a pattern. */

@@ -1,14 +1,16 @@
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { inputError, SurelineError } from "../../core/errors.js";
 import { groupBy } from "../../core/group.js";
 import { LIMITS } from "../../core/limits.js";
 import { BRIEF_COLUMNS, type ColumnName, FULL_COLUMNS, type JournalFormat } from "./columns.js";
-import { type Database, literalPath } from "./database.js";
+import { type Database, literalPath, tableFor } from "./database.js";
 import { checkedCopy, findSources, type Readable, type Source, withoutTornLine } from "./sources.js";
 import { SURELINE_FORMAT } from "./sureline-format.js";
 
 /** DuckDB sizes its buffers by the longest line allowed. A longer one is read the slow way. */
 const USUAL_LINE_BYTES = 4 * 2 ** 20;
+const GZIP_RATIO = 20;
 
 export interface LoadOptions {
   /** Loads `FULL_COLUMNS`, and not only `BRIEF_COLUMNS`. */
@@ -33,14 +35,17 @@ export async function loadJournals(
 /** Resolves with warnings. */
 export async function loadSources(database: Database, sources: readonly Source[], full: boolean): Promise<string[]> {
   const columns = Object.entries(full ? FULL_COLUMNS : BRIEF_COLUMNS).map(([name, type]) => `${name} ${type}`);
-  await database.rows(`CREATE OR REPLACE TABLE event_rows (${columns.join(", ")})`);
-  await database.rows("CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, * FROM event_rows");
+  const rows = sources.reduce((sum, source) => sum + likelyRows(source), 0);
+  // A full row takes the room of about three brief ones.
+  const table = await tableFor(database, "event_rows", full ? 3 * rows : rows);
+  await database.rows(`CREATE OR REPLACE TABLE ${table} (${columns.join(", ")})`);
+  await database.rows(`CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, * FROM ${table}`);
   const warnings: string[] = [];
   for (const [format, group] of groupBy(sources, (source) => source.format)) {
     const insert = async (prepare: typeof checkedCopy, lineBytes: number): Promise<void> => {
       const files: Readable[] = [];
       for (const source of group) files.push(await prepare(source, database.folder));
-      await database.rows(insertion(format, full, lineBytes), {
+      await database.rows(insertion(table, format, full, lineBytes), {
         files: files.map(({ path }) => literalPath(resolve(path))),
       });
       warnings.push(...files.flatMap((file) => file.warnings));
@@ -55,7 +60,12 @@ export async function loadSources(database: Database, sources: readonly Source[]
   return warnings;
 }
 
-function insertion(format: JournalFormat, full: boolean, lineBytes: number): string {
+function likelyRows({ path, format }: Source): number {
+  const bytes = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  return (bytes * (path.endsWith(".gz") ? GZIP_RATIO : 1)) / format.lineBytes;
+}
+
+function insertion(table: string, format: JournalFormat, full: boolean, lineBytes: number): string {
   const { fields, sound, columns } = format.sql(full);
   const names = Object.keys(full ? FULL_COLUMNS : BRIEF_COLUMNS) as ColumnName[];
   const own: typeof columns = {
@@ -63,7 +73,7 @@ function insertion(format: JournalFormat, full: boolean, lineBytes: number): str
     format: `CASE WHEN ${sound} THEN '${format.name}' ELSE error('unsound line') END`,
   };
   const types = Object.entries(fields).map(([name, type]) => `'${name}': '${type}'`);
-  return `INSERT INTO event_rows SELECT ${names.map((name) => own[name] ?? "NULL").join(", ")}
+  return `INSERT INTO ${table} SELECT ${names.map((name) => own[name] ?? "NULL").join(", ")}
     FROM read_json($files, format = 'newline_delimited', records = true, columns = {${types.join(", ")}},
       hive_partitioning = false, maximum_object_size = ${lineBytes})`;
 }

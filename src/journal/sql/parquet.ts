@@ -5,7 +5,7 @@ import { writeAtomically } from "../../core/files.js";
 import { hashOf } from "../../core/identity.js";
 import { JOURNAL_VERSION } from "../events.js";
 import { BRIEF_COLUMNS, FULL_COLUMNS } from "./columns.js";
-import { type Database, literalPath } from "./database.js";
+import { type Database, literalPath, tableFor } from "./database.js";
 import { loadSources } from "./load.js";
 import type { Source } from "./sources.js";
 
@@ -120,10 +120,12 @@ async function parquetAt(path: string): Promise<string[]> {
 export async function loadParquet(database: Database, files: readonly string[], place: string): Promise<void> {
   const columns = Object.entries(BRIEF_COLUMNS).map(([name, type]) => `${name}::${type} AS ${name}`);
   try {
-    await database.rows(
-      `CREATE TABLE events AS SELECT v, seq, ${columns.join(", ")} FROM read_parquet($files, hive_partitioning = false)`,
-      { files: files.map((path) => literalPath(resolve(path))) },
-    );
+    const source = "read_parquet($files, hive_partitioning = false)";
+    const parameters = { files: files.map((path) => literalPath(resolve(path))) };
+    const [size] = await database.rows<{ events: number }>(`SELECT count(*) AS events FROM ${source}`, parameters);
+    const table = await tableFor(database, "event_rows", size!.events);
+    await database.rows(`CREATE TABLE ${table} AS SELECT v, seq, ${columns.join(", ")} FROM ${source}`, parameters);
+    await database.rows(`CREATE VIEW events AS FROM ${table}`);
     const [newer] = await database.rows<{ v: number }>(`SELECT v FROM events WHERE v <> ${JOURNAL_VERSION} LIMIT 1`);
     if (newer) throw inputError(place, `this export has format version ${newer.v}.`, "Upgrade Sureline to read it.");
   } catch (error) {

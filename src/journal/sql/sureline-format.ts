@@ -70,6 +70,7 @@ const totalOf = (field: string): string => `list_sum([x.${field} FOR x IN calls]
 
 export const SURELINE_FORMAT: JournalFormat = {
   name: "sureline",
+  lineBytes: 350,
   claims: (first) => "v" in first,
 
   async checker() {
