@@ -17,8 +17,11 @@ export function stateOf(n: number): string {
 }
 
 /** A System One server on loopback, in a process of its own, that always gives one answer. */
-export async function startUpstream(delayMs = 0): Promise<{ origin: string; endpoint: string; stop(): void }> {
-  const child = fork(import.meta.filename, [String(delayMs)]);
+export async function startUpstream(
+  delayMs = 0,
+  wantedPort = 0,
+): Promise<{ origin: string; endpoint: string; stop(): void }> {
+  const child = fork(import.meta.filename, [String(delayMs), String(wantedPort)]);
   const [port] = await once(child, "message");
   const origin = `http://127.0.0.1:${port}`;
   return { origin, endpoint: `${origin}/v1/systemone`, stop: () => child.kill() };
@@ -37,6 +40,6 @@ if (process.argv[1] === import.meta.filename) {
     const answer = () => response.writeHead(200, headers).end(reply);
     request.resume().on("end", delayMs > 0 ? () => setTimeout(answer, delayMs) : answer);
   });
-  server.listen(0, "127.0.0.1", () => process.send?.((server.address() as AddressInfo).port));
+  server.listen(Number(process.argv[3]), "127.0.0.1", () => process.send?.((server.address() as AddressInfo).port));
   process.on("disconnect", () => process.exit());
 }
