@@ -51,7 +51,7 @@ export function fromFunction(
         return { sent: false, failure: imageFault(ask.images, undefined, name) };
       const replyOf = (given: GivenAnswers): Reply => ({ model, answers: readGiven(ask, given) });
       const given = answer(functionRequest(ask), decideOptions);
-      return isThenable(given) ? given.then(replyOf) : replyOf(given);
+      return isThenable(given) ? Promise.resolve(given).then(replyOf) : replyOf(given);
     },
   });
 }

@@ -1,4 +1,3 @@
-import { runInNewContext } from "node:vm";
 import { afterEach, describe, expect, it, vi } from "vitest";
 import { failure, scripted } from "../../testing/index.js";
 import { circuitBreaker, failover, fromAiSdk, fromFunction, rateLimit, retry, shadow } from "../index.js";
@@ -160,8 +159,9 @@ describe("fromFunction", () => {
     expect(answers.a.message).toBe("The engine threw SyntaxError. Set SURELINE_DEBUG=1 to see why.");
   });
 
-  it("waits for a promise of another realm, and passes on a failure for all questions", async () => {
-    const foreign = fromFunction(() => runInNewContext("Promise.resolve(true)"));
+  it("waits for any thenable, and passes on a failure for all questions", async () => {
+    // biome-ignore lint/suspicious/noThenProperty: a query builder is such an object
+    const foreign = fromFunction(() => ({ then: (resolve) => void resolve(true) }));
     expect((await foreign.decide(request)).answers.a.value).toBe(true);
     expect((await fromFunction(() => DOWN).decide(two)).answers).toEqual({ a: DOWN, b: DOWN });
   });
