@@ -1,15 +1,13 @@
-import { inputError, usageError } from "../core/errors.js";
-import { own } from "../core/json.js";
-import { quoted } from "../core/nearest.js";
+import { usageError } from "../core/errors.js";
 import { requireWhole } from "../core/ranges.js";
-import { type Contract, type ContractCase, readContract } from "../formats/jevcheck/contract.js";
-import { type Recorded, type ReplayAnswer, writeReplay } from "../formats/jevcheck/replay.js";
+import { readContract } from "../formats/jevcheck/contract.js";
+import { type Recorded, writeReplay } from "../formats/jevcheck/replay.js";
+import { judgeCase } from "./judge-case.js";
 import type { AnswerSource, CommonOptions, ContractOptions, RecordOptions } from "./options.js";
 import { requireWritable, sameFile } from "./paths.js";
 import { pinnedName } from "./pinning.js";
-import { judgeRepeats, worst } from "./repeats.js";
-import type { CaseResult, Change, ContractReport, ModelNames, Recording } from "./results.js";
-import { cannotJudge, type Outcome } from "./rules.js";
+import type { ContractReport, ModelNames, Recording } from "./results.js";
+import type { Outcome } from "./rules.js";
 import { answeringModels, openSide, type Side, type SideContext } from "./side.js";
 
 const MOST_REPEATS = 100;
@@ -28,7 +26,7 @@ export async function runCheck(options: ContractOptions): Promise<ContractReport
     candidate = await openSide("candidate", sources.candidate, context);
     const before = await baseline?.replies();
     const after = await candidate.replies();
-    const results = contract.cases.map((one, at) => judgeCase(contract, one, after[at]!, before?.[at]));
+    const results = contract.cases.map((one, at) => judgeCase(context, one, after[at]!, before?.[at]));
     const total = (outcome: Outcome): number => results.filter((result) => result.outcome === outcome).length;
     return {
       v: 1,
@@ -100,24 +98,4 @@ function sourcesOf(options: ContractOptions, model?: string): { baseline?: Answe
 
 function namesOf(requested: string, replies: readonly Recorded[]): ModelNames {
   return { requested, answered: answeringModels(replies) };
-}
-
-function judgeCase(contract: Contract, one: ContractCase, after: Recorded, before?: Recorded): CaseResult {
-  const changes: Change[] = [];
-  for (const expected of one.expectations) {
-    const question = expected.question.id;
-    const answersIn = ({ samples }: Recorded): (ReplayAnswer | undefined)[] =>
-      samples.map(({ answers, model }) => {
-        const answer = own(answers, question);
-        if (!answer || !cannotJudge(expected, answer, before !== undefined)) return answer;
-        throw inputError(
-          `${contract.place}, case ${quoted(one.id)}, expect ${quoted(question)}`,
-          `${quoted(model)} gives no probability, so the rules on confidence cannot be checked.`,
-          "Remove the floors and tolerances, here and in the defaults, or use an engine that gives one.",
-        );
-      });
-    const finding = judgeRepeats(expected, answersIn(after), before && (answersIn(before) as ReplayAnswer[]));
-    if (finding.outcome !== "unchanged") changes.push({ question, ...finding });
-  }
-  return { id: one.id, outcome: changes.length > 0 ? worst(changes).outcome : "unchanged", changes };
 }

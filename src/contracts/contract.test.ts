@@ -96,7 +96,7 @@ describe("the rules", () => {
 });
 
 describe("compare", () => {
-  const says = (text, confidence = 0.9) => [...text].map((value) => ({ value, confidence }));
+  const says = (text, confidence = 0.9) => [...text].map((value) => ({ value, probability: (2 * confidence + 1) / 3 }));
   const floor = { min_confidence: 0.8 };
   it.each([
     [says("b"), says("a"), {}, "fixed b→a"],
@@ -110,6 +110,40 @@ describe("compare", () => {
     [[...says("a", 0.81), ...says("a", 0.78)], says("a", 0.6), floor, "regression 0.81→0.60 in 2 of 2 repeats"],
   ])("%j then %j", async (before, after, defaults, change) => {
     expect(await compared({ team: { choice: "a" } }, before, after, defaults)).toBe(change);
+  });
+});
+
+describe("across vendors", () => {
+  // For these probabilities Jev reports 0.70, an entropy is 0.44 and the top probability 0.80.
+  const probabilities = { a: 0.8, b: 0.15, c: 0.05 };
+  const contract = contractOf({ team: { choice: "a" } }, { confidence_tolerance: 0.05 });
+  const file = (model, confidence) => ({
+    model,
+    answers: replay(model, "team", { choice: "a", confidence, probabilities }),
+  });
+  const live = (model, confidence, given = probabilities) => ({
+    engine: scripted(model, { probabilities: given, confidence }),
+  });
+
+  it.each([
+    ["Jev's file and a live entropy", () => [file("jev-1", 0.7), live("other-1", 0.44)]],
+    ["two files", () => [file("jev-1", 0.7), file("other-1", 0.44)]],
+    ["a file of top probabilities and live Jev", () => [file("other-1", 0.8), live("typesafe/jev-1", 0.7)]],
+    ["two live vendors", () => [live("third-1", 0.8), live("other-1", 0.44)]],
+  ])("the same probabilities are no regression: %s", async (_, sides) => {
+    const [baseline, candidate] = sides();
+    const report = await checkContract({ contract, baseline, ...candidate });
+    expect(report.verdict).toBe("compatible");
+    expect(report.warnings.join()).toMatch(/other-1 has its own measure of confidence/);
+  });
+
+  it("a kinder statistic hides no drop and clears no floor", async () => {
+    const candidate = live("other-1", 0.7, { a: 0.7, b: 0.2, c: 0.1 });
+    expect(changeIn(await checkContract({ contract, baseline: file("jev-1", 0.7), ...candidate }))).toBe(
+      "regression 0.70→0.55",
+    );
+    const floored = contractOf({ team: { min_confidence: 0.6 } });
+    expect(changeIn(await checkContract({ contract: floored, ...candidate }))).toBe("regression 0.55 < min 0.60");
   });
 });
 

@@ -9,7 +9,7 @@ import { isAlias, matchesPinned } from "../engines/model-names.js";
 import { checked } from "../engines/wrappers/checked.js";
 import type { ContractCase } from "../formats/jevcheck/contract.js";
 import type { Naming, Recorded, ReplayAnswer, Sample } from "../formats/jevcheck/replay.js";
-import { derivedConfidence } from "./confidence.js";
+import { isJev, onJevScale } from "./confidence.js";
 import type { AnswerSource } from "./options.js";
 import { pinnedName, type Role, requireIdentity } from "./pinning.js";
 import type { Side, SideContext } from "./side.js";
@@ -102,7 +102,8 @@ class Interview {
       const result = decision.answers[question.id]!;
       if (result.ok) {
         if (!result.forced) model = this.identify(result, place);
-        put(answers, question.id, replayAnswer(result, question.outcomes.length));
+        const fromJev = this.naming.provider === "jev" || isJev(model);
+        put(answers, question.id, replayAnswer(result, question.outcomes.length, fromJev));
       } else if (one.expectations.some((expected) => expected.question === question)) {
         const problem = `no answer to ${quoted(question.id)} (${result.kind}). ${result.message}`;
         throw new SurelineError("service", { place: place(), problem, remedy: "Nothing was judged or recorded." });
@@ -135,18 +136,18 @@ class Interview {
   }
 }
 
-function replayAnswer(answer: Answer, outcomes: number): ReplayAnswer {
+function replayAnswer(answer: Answer, outcomes: number, fromJev: boolean): ReplayAnswer {
   if (answer.type === "noul") {
     const { type, noul, value } = answer;
     return noul === null ? { type, noul, value } : { type, noul };
   }
-  const confidence = answer.confidence ?? derivedConfidence(answer, outcomes);
   const rating = {
-    confidence,
-    ...(confidence !== answer.confidence && { confidence_derived: true as const }),
+    confidence: answer.confidence,
     probabilities: answer.probabilities as Readonly<Record<string, number>> | null,
   };
-  return answer.type === "choice"
-    ? { type: "choice", choice: answer.value, ...rating }
-    : { type: "score", score: answer.score ?? answer.value, ...rating };
+  const given =
+    answer.type === "choice"
+      ? { type: answer.type, choice: answer.value, ...rating }
+      : { type: answer.type, score: answer.score ?? answer.value, ...rating };
+  return fromJev && answer.confidence !== null ? given : onJevScale(given, outcomes, answer.probability);
 }

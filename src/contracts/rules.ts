@@ -3,7 +3,7 @@ import { type Expectation, namesAnswer } from "../formats/jevcheck/expectation.j
 import type { ReplayAnswer } from "../formats/jevcheck/replay.js";
 
 /** From best to worst. The last two break a contract. */
-export const OUTCOMES = ["unchanged", "fixed", "unstable", "regression", "flip"] as const;
+const OUTCOMES = ["unchanged", "fixed", "unstable", "regression", "flip"] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
 export interface Finding {
@@ -11,7 +11,7 @@ export interface Finding {
   readonly detail: string;
 }
 
-export const UNCHANGED: Finding = { outcome: "unchanged", detail: "" };
+const UNCHANGED: Finding = { outcome: "unchanged", detail: "" };
 
 /** Keeps 0.8 to 0.7 within a tolerance of 0.1. */
 const EPSILON = 1e-9;
@@ -44,9 +44,8 @@ export function confidenceOf(answer: ReplayAnswer, yesFrom: number): number | nu
   return answer.noul === null || answer.noul >= yesFrom ? answer.noul : tidy(1 - answer.noul);
 }
 
-/** Whether a rule needs a probability that the answer lacks. `compared` says that a baseline sets the expectation. */
-export function cannotJudge(expected: Expectation, answer: ReplayAnswer, compared: boolean): boolean {
-  if (confidenceOf(answer, expected.yesFrom) !== null) return false;
+/** Whether any rule reads the answer's probabilities. `compared` says that a baseline sets the expectation. */
+export function needsConfidence(expected: Expectation, answer: ReplayAnswer, compared: boolean): boolean {
   const { minConfidence, minNoul, baselineConfidence, confidenceTolerance, noul, noulTolerance } = expected;
   const drops = confidenceTolerance !== null && (compared || baselineConfidence !== null);
   const drifts = answer.type === "noul" && noulTolerance !== null && (compared || noul !== null);

@@ -25,8 +25,10 @@ const EXACT_SUM = 1e-6;
 
 interface Rated {
   readonly confidence: number | null;
-  /** The engine gave no confidence, and this one was worked out from its probabilities. */
+  /** The confidence is Jev's statistic, worked out from another engine's probabilities. */
   readonly confidence_derived?: true;
+  /** The engine's own statistic, when it gave one and that was replaced. */
+  readonly vendor_confidence?: number;
   readonly probabilities: Readonly<Record<string, number>> | null;
 }
 
@@ -123,16 +125,27 @@ function readRating(fields: Fields, ours: boolean, place: Place): Rated {
   return {
     confidence: ours ? confidence : required(confidence, "confidence", place),
     confidence_derived: fields.confidence_derived === true || undefined,
+    vendor_confidence: ours ? (numberAt(fields, "vendor_confidence", FINITE, place) ?? undefined) : undefined,
     probabilities: ours && fields.probabilities === null ? null : readDistribution(fields.probabilities, where),
   };
 }
 
 function readDistribution(value: unknown, place: Place): Readonly<Record<string, number>> {
   const fields = objectAt(value, place);
-  const shares = Object.keys(fields).map((key) => required(numberAt(fields, key, DISTANCE, place), key, place));
+  const outcomes = Object.keys(fields);
+  const shares = outcomes.map((key) => required(numberAt(fields, key, DISTANCE, place), key, place));
   const sum = shares.reduce((total, share) => total + share, 0);
-  if (sumIsHonest(shares, sum)) return fields as Readonly<Record<string, number>>;
-  throw inputError(place(), `they sum to ${sum.toFixed(4)}, which rounding cannot explain.`, "Record the case again.");
+  if (!sumIsHonest(shares, sum)) {
+    throw inputError(
+      place(),
+      `they sum to ${sum.toFixed(4)}, which rounding cannot explain.`,
+      "Record the case again.",
+    );
+  }
+  const unquoted = outcomes.every((key) => typeof fields[key] === "number");
+  return unquoted
+    ? (fields as Record<string, number>)
+    : Object.fromEntries(outcomes.map((key, at) => [key, shares[at]!]));
 }
 
 /** Writes jevcheck's layout. What Sureline adds stands under a key that jevcheck ignores. */
@@ -171,7 +184,7 @@ function writtenAnswer(answer: ReplayAnswer, { descriptions }: PreparedQuestion)
 
 function summingToOne(probabilities: Readonly<Record<string, number>>): object {
   const entries = Object.entries(probabilities);
-  const sum = entries.reduce((total, [, share]) => total + Number(share), 0);
+  const sum = entries.reduce((total, [, share]) => total + share, 0);
   const scale = Math.abs(sum - 1) < EXACT_SUM / 2 ? 1 : sum;
   return Object.fromEntries(entries.map(([outcome, share]) => [outcome, share / scale]));
 }
