@@ -20,6 +20,21 @@ for (const path of ["action.yml", "action", "src", "package.json", "package-lock
 }
 cpSync(join(root, "examples/contract"), project, { recursive: true });
 
+// Unpacking every dependency again is slow, and CI has just done it. So the real npm only plans the Action's install,
+// from its flags and lock file, and the root's packages stand in for the result. The build is the Action's own.
+const tools = join(workspace, "bin");
+const planned = join(workspace, "install.txt");
+mkdirSync(tools);
+writeFileSync(
+  join(tools, "npm"),
+  `#!/usr/bin/env bash
+PATH=\${PATH#*:}
+[[ $1 == ci ]] || exec npm "$@"
+npm "$@" --dry-run >"$PLANNED" && ln -s "$PACKAGES" node_modules
+`,
+  { mode: 0o755 },
+);
+
 /** Runs the steps in turn until one fails. A runner fills in `${{ … }}` as plain text, in a script too. */
 function run(given: Inputs) {
   const inputs: Inputs = { "working-directory": "my project", contract: "contract.json", ...given };
@@ -36,6 +51,11 @@ function run(given: Inputs) {
     const own = Object.entries<string>(step.env ?? {}).map(([name, value]) => [name, fill(value)]);
     const env = {
       ...Object.fromEntries([...inherited, ...own]),
+      PATH: `${tools}:${process.env.PATH}`,
+      PLANNED: planned,
+      PACKAGES: join(root, "node_modules"),
+      // Under this, npm leaves out the compiler unless it is asked for.
+      NODE_ENV: "production",
       GITHUB_ACTION_PATH: checkout,
       GITHUB_STEP_SUMMARY: summary,
     };
@@ -74,6 +94,19 @@ test("actionlint accepts the Action, its steps and the manual's workflow", () =>
     assert.equal(status, 0, stdout);
   }
   assert.match(lint(using(["contract", "misspelt"])).stdout, /"misspelt" is not defined/);
+});
+
+test("a fresh checkout installs the compiler, and builds with no install script", () => {
+  const { status, output } = run(SAME);
+  assert.equal(status, 0, output);
+  assert.match(readFileSync(planned, "utf8"), /^add typescript /m);
+  const { packages } = JSON.parse(readFileSync(join(checkout, "package-lock.json"), "utf8"));
+  const scripted = Object.keys(packages).filter((path) => packages[path].hasInstallScript);
+  // Only the test runners use these.
+  assert.deepEqual(
+    scripted.filter((path) => !/\/(esbuild|fsevents)$/.test(path)),
+    [],
+  );
 });
 
 test("each command gives the exit status, the summary and the files", () => {
