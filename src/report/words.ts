@@ -19,6 +19,11 @@ export function shortName(name: string, longest = 22): string {
   return `${characters.slice(0, longest - tail - 1).join("")}…${characters.slice(-tail).join("")}`;
 }
 
+/** A run stores an evaluator's hand-off as a refusal, which to a reader it is not. */
+export function failureName({ kind, code }: { readonly kind: string; readonly code?: string }): string {
+  return code === "handed_off" ? "handed off" : kind;
+}
+
 /** With enough decimals that a probability short of 1 does not read as 1. */
 export function probabilityText(probability: number): string {
   const nines = probability < 1 ? Math.ceil(-Math.log10(1 - probability)) : 0;

@@ -6,8 +6,9 @@ import { evidenceOf } from "../../policy/evidence.js";
 import type { Lock, Policy } from "../../policy/lock.js";
 import { isAccepted, verdictOf } from "../../policy/verdict.js";
 import type { Observation } from "../../run/observation.js";
+import { isQuery } from "../../run/ranking.js";
 import { binomialUpperBound } from "../../stats/binomial.js";
-import { isRight, reached } from "./difference.js";
+import { merit, reached } from "./difference.js";
 import { test } from "./judge.js";
 import type { Contestant, Pair } from "./pairs.js";
 import type { LockVerdict } from "./results.js";
@@ -44,7 +45,13 @@ export function deployedPolicy({ path, lock, from }: LockTrial, question: string
 
 /** Certifies the candidate afresh, to the targets that are deployed. */
 export function recalibrate({ lock, to }: LockTrial, deployed: readonly Policy[]): ReturnType<typeof calibrateRun> {
-  const policies = Object.fromEntries(deployed.map(({ question, targets }) => [question, targets]));
+  const policies = Object.fromEntries(
+    deployed.map(({ question, targets }) => {
+      // A lock fills in `max_error` even for a ranking, whose settings may not name it.
+      const { max_error, ...others } = targets;
+      return [question, to.run.rankingOf(question) ? others : targets];
+    }),
+  );
   const questions = deployed.map(({ question }) => question);
   return calibrateRun(to.run, { engines: [to.engine], questions, policies, cascades: false }, lock);
 }
@@ -88,7 +95,13 @@ export function judgeActions(trial: LockTrial, all: readonly Pair[], deployed: P
 }
 
 /** A policy's lines applied to any model's answer. A gate would refuse a model that they were not fitted for. */
-function actionOf(policy: Policy, { answer }: Observation): Action {
+function actionOf(policy: Policy, row: Observation): Action {
+  const { answer } = row;
+  if (isQuery(row)) {
+    // A ranking has no lines: the model's order is used whenever every candidate has a score.
+    const acts = row.candidates.every((candidate) => typeof candidate.answer.probability === "number");
+    return { acts, key: acts ? `order ${answer.value}` : "original" };
+  }
   const stage = policy.stages.find(({ engine }) => engine === answer.engine) ?? policy.stages[0]!;
   const asStage = { ...answer, engine: stage.engine, model: stage.model, checkpoint: stage.checkpoint ?? undefined };
   const verdict = verdictOf(policy, asStage, {
@@ -123,7 +136,7 @@ function errsMore({ level }: LockTrial, pairs: readonly Pair[], before: readonly
   // An engine with no probabilities can never act. Otherwise both act equally often, and wrong actions decide.
   if (ranked.length === 0) return baseline.size > 0;
   const wrong = (acting: Set<Pair>, pair: Pair, row: Observation): number =>
-    Number(acting.has(pair) && !isRight(row, pair.label!));
+    acting.has(pair) ? 1 - merit(row, pair.label!) : 0;
   const saved = (pair: Pair): number => wrong(baseline, pair, reached(pair)[0]!) - wrong(candidate, pair, pair.to[0]!);
   return test(labelled, saved, 0, level)?.verdict === "fail";
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "../../core/group.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
+import { isQuery } from "../../run/ranking.js";
 import type { Label } from "../../suite/case.js";
 import type { Pair } from "./pairs.js";
 
@@ -19,13 +20,15 @@ export function reached({ from }: Pair): Rows {
   return from.some(isOutage) ? from.filter((row) => !isOutage(row)) : from;
 }
 
-/** The share of repeats that are right. A failure is never right. */
+/** The mean over repeats of `merit`. */
 export function shareRight(rows: Rows, label: Label): number {
-  return rows.filter((row) => isRight(row, label)).length / rows.length;
+  return rows.reduce((sum, row) => sum + merit(row, label), 0) / rows.length;
 }
 
-export function isRight(row: Observation, { acceptable }: Label): boolean {
-  return isAnswered(row) && acceptable.includes(row.answer.value!);
+/** 1 for a right answer and 0 for a wrong or failed one. A ranking's query earns its NDCG. */
+export function merit(row: Observation, { acceptable }: Label): number {
+  if (isQuery(row)) return row.reranked.ndcg!;
+  return Number(isAnswered(row) && acceptable.includes(row.answer.value!));
 }
 
 /** Whether any label could set the two engines apart on this case. */

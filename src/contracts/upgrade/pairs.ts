@@ -2,8 +2,10 @@ import { SurelineError } from "../../core/errors.js";
 import { groupBy } from "../../core/group.js";
 import { own } from "../../core/json.js";
 import { quoted } from "../../core/nearest.js";
+import { isLabelled } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import type { RunCase, RunQuestion } from "../../run/plan.js";
+import { isQuery, queriesOf } from "../../run/ranking.js";
 import type { Run } from "../../run/run.js";
 import { linkedUnits } from "../../stats/split.js";
 import type { Label } from "../../suite/case.js";
@@ -57,10 +59,13 @@ export function matchCases(from: Run, to: Run, questions: readonly string[]): Ma
   return matches;
 }
 
-/** The cases that both engines were asked this question about. */
+/** The cases that both engines were asked this question about. A ranking's are its queries that have an NDCG. */
 export function pairsOf(from: Contestant, to: Contestant, id: string, matches: Map<RunCase, RunCase>): Pair[] {
   const byCase = ({ run, engine }: Contestant): Map<RunCase, Observation[]> =>
-    groupBy(run.observations(engine, id), (row) => row.case);
+    groupBy(
+      run.rankingOf(id) ? queriesOf(run, engine, id).filter(isLabelled) : run.observations(engine, id),
+      (row) => row.case,
+    );
   const earlier = byCase(from);
   return [...byCase(to)].flatMap(([one, rows]) => {
     const before = earlier.get(matches.get(one)!);
@@ -69,8 +74,18 @@ export function pairsOf(from: Contestant, to: Contestant, id: string, matches: M
     if (String(answer.eligible) !== String(before[0]!.answer.eligible)) {
       throw mismatch(from.run, to.run, one, "eligible options");
     }
+    if (rankingKey(rows[0]!) !== rankingKey(before[0]!)) throw mismatch(from.run, to.run, one, "candidates or cutoffs");
     return { case: one, question, label, from: before, to: rows };
   });
+}
+
+/** All that a query's NDCG rests on, but for the answers. */
+function rankingKey(row: Observation): string | undefined {
+  if (!isQuery(row)) return undefined;
+  return JSON.stringify([
+    row.question.ranking,
+    row.candidates.map((one) => [one.case.state_hash, one.case.candidate!.gain]),
+  ]);
 }
 
 /** Cases that either run puts in one group are one unit of evidence. Undefined when all stand alone. */

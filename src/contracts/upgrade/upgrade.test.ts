@@ -215,3 +215,37 @@ describe("with a lock", () => {
     expect([code, stdout, existsSync(offered)]).toEqual([1, expect.stringContaining("Lock: worse"), false]);
   });
 });
+
+describe("a ranking", () => {
+  // Both call every candidate irrelevant, and so are equally accurate. Only their order differs.
+  const putsFirst = (name, place) =>
+    defineEngine({
+      name,
+      answer: ({ state }) => ({
+        model: name,
+        answers: { q: { noul: JSON.stringify(state).includes(place) ? 0.4 : 0.1 } },
+      }),
+    });
+
+  it("is judged by NDCG, with and without a lock", async () => {
+    const candidates = ["north", "west", "south"].map((text) => ({ text, relevance: Number(text === "south") }));
+    const cases = Array.from({ length: 200 }, (_, n) => ({ id: `c${n}`, state: `query ${n}`, candidates }));
+    const suite = {
+      cases: "cases.jsonl",
+      questions: { q: { type: "ranking", k: 2 } },
+      policies: { q: { ranking: {} } },
+    };
+    const folder = scratch({ "cases.jsonl": jsonl(cases), "suite.json": JSON.stringify(suite) });
+    const [run, lock] = [join(folder, "run"), join(folder, "lock.json")];
+    const engines = [putsFirst("a", "south"), putsFirst("same", "south"), putsFirst("b", "north")];
+    await bench({ suite: join(folder, "suite.json"), engines, out: run });
+    const [worse] = (await upgrade({ run, from: "a", to: "b" })).questions;
+    expect(worse).toMatchObject({ verdict: "fail", cases: 200 });
+    expect(worse.difference).toBe(-1);
+
+    await calibrateFolder({ run, out: lock, engines: ["a"] });
+    const actions = async (to) => (await upgrade({ run, from: "a", to, lock })).questions[0].lock;
+    expect(await actions("same")).toMatchObject({ verdict: "drop-in", changed_actions: 0 });
+    expect(await actions("b")).toMatchObject({ verdict: "worse", changed_actions: 200 });
+  });
+});

@@ -120,7 +120,10 @@ function* remarks(
   }
   for (const { question, cases, differing, to_label } of questions) {
     const planned = Math.max(...[from, to].map(({ run, engine }) => run.plannedCases(engine, question)));
-    if (cases < planned) yield `Only ${whole(cases)} of ${count(planned, "case")} were put to both engines.`;
+    const k = to.run.rankingOf(question)?.k;
+    if (k !== undefined) {
+      yield `${question} is a ranking, so its figures are NDCG@${k}, on ${whole(cases)} of its ${count(planned, "query", "queries")}.`;
+    } else if (cases < planned) yield `Only ${whole(cases)} of ${count(planned, "case")} were put to both engines.`;
     if (to_label > 0 && to_label < differing) {
       const share = `${whole(differing - to_label)} of ${count(differing, "disagreement")}`;
       yield `${question}: ${share} have a label, and are taken for a random sample of them.`;
