@@ -50,7 +50,7 @@ export async function runBench(options: BenchOptions): Promise<{ run: Run; resul
       ...scored,
       ...(applied && { applied }),
       assumptions: setup.assumptions,
-      warnings: [...setup.warnings, ...scored.warnings, ...warnings],
+      warnings: [...scored.warnings, ...warnings],
     };
     writeAtomically(join(setup.folder, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
     return { run, results };

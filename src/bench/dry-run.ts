@@ -30,7 +30,7 @@ export interface Forecast {
 
 /** What `bench` would do with these options. It sends nothing, writes nothing and needs no key. */
 export async function forecast(options: BenchOptions): Promise<Forecast> {
-  const { folder, suite, plan, engines, assumptions, warnings, close } = await setUp(options);
+  const { folder, suite, plan, engines, assumptions, close } = await setUp(options);
   try {
     if (options.maxCost !== undefined) Budget.checkPrices(engines);
     const run = await new Run(folder, plan).readJournal();
@@ -54,7 +54,7 @@ export async function forecast(options: BenchOptions): Promise<Forecast> {
       estimated_cost_usd: total(forecasts.map(({ estimated_cost_usd }) => estimated_cost_usd)),
       engines: forecasts,
       assumptions,
-      warnings,
+      warnings: plan.warnings,
     };
   } finally {
     await close();

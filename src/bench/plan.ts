@@ -8,12 +8,13 @@ import { engineRecord } from "../journal/events.js";
 import { type Plan, type RunCase, type RunEngine, type RunQuestion, startsCase } from "../run/plan.js";
 import { seededRandom } from "../stats/random.js";
 import type { Case } from "../suite/case.js";
+import { labelReaders } from "../suite/labels.js";
 import type { Suite } from "../suite/load.js";
 
 export function planRun(
   suite: Suite,
   engines: readonly Engine[],
-  settings: Pick<Plan, "repeats" | "seed" | "source">,
+  settings: Pick<Plan, "repeats" | "seed" | "source" | "warnings">,
 ): Plan {
   const { questions, positionsOf } = questionTable(suite);
   const keyOf = caseKeys();
@@ -67,10 +68,9 @@ function questionTable(suite: Suite): { questions: RunQuestion[]; positionsOf(se
     positions = prepareQuestions(set).map(({ id, hash, type, outcomes, instructions, descriptions }) => {
       if (!known.has(hash + id)) {
         const wording = (k || shared.some((question) => question.hash === hash)) && { instructions, descriptions };
-        known.set(
-          hash + id,
-          questions.push({ id, hash, type, outcomes, ...wording, ranking: k ? { k } : undefined }) - 1,
-        );
+        const first_level = labelReaders(set).get(id)?.rules.first_level;
+        known.set(hash + id, questions.length);
+        questions.push({ id, hash, type, outcomes, ...wording, first_level, ranking: k ? { k } : undefined });
       }
       return known.get(hash + id)!;
     });

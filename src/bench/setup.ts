@@ -20,7 +20,6 @@ export interface BenchSetup {
   readonly engines: readonly Engine[];
   readonly plan: Plan;
   readonly assumptions: readonly string[];
-  readonly warnings: readonly string[];
   /** Closes the engines that were opened here. The caller's own are left open. */
   close(): Promise<void>;
 }
@@ -48,14 +47,19 @@ export async function setUp(options: BenchOptions): Promise<BenchSetup> {
     suite: relative(folder, files.suite),
     train: typeof files.train === "string" ? relative(folder, files.train) : files.train,
   };
-  const fresh = planRun(suite, engines, { repeats, seed, source });
+  const fresh = planRun(suite, engines, { repeats, seed, source, warnings: [...suite.warnings, ...opened.warnings] });
   const plan = selection && hasPlan(folder) ? withEarlierEngines(fresh, await readPlan(folder)) : fresh;
   const skipped = plan.engines.flatMap(({ name, seen }) =>
     seen?.length ? [`${name} was trained on ${count(seen.length, "case")} of these, and is not scored on them.`] : [],
   );
-  const assumptions = [...suite.assumptions, ...opened.assumptions];
-  const warnings = [...suite.warnings, ...opened.warnings, ...skipped];
-  return { folder, suite, engines, plan, assumptions, warnings, close: opened.close };
+  return {
+    folder,
+    suite,
+    engines,
+    plan: { ...plan, warnings: [...plan.warnings, ...skipped] },
+    assumptions: [...suite.assumptions, ...opened.assumptions],
+    close: opened.close,
+  };
 }
 
 async function withConfig(suite: Suite, { config, engines }: BenchOptions) {

@@ -19,6 +19,8 @@ export interface RunQuestion {
   /** Kept for the suite's questions only, since a case's own may quote its state. */
   readonly instructions?: Content | null;
   readonly descriptions?: readonly (Content | null)[];
+  /** The number that a score's labels give its lowest level, when the suite sets one. Outcomes count from 0 all the same. */
+  readonly first_level?: number;
   /** Set for a ranking, whose cases are candidates. */
   readonly ranking?: { readonly k: number };
 }
@@ -54,6 +56,8 @@ export interface Plan {
   readonly repeats: number;
   readonly seed: number;
   readonly notes: Readonly<Record<string, string>>;
+  /** What was doubtful in the files. */
+  readonly warnings: readonly string[];
   readonly policies: Readonly<Record<string, PolicySettings>>;
   readonly engines: readonly RunEngine[];
   readonly questions: readonly RunQuestion[];

@@ -23,7 +23,7 @@ export function scoreRun(run: Run): RunResults {
     spent_usd: run.spentUsd,
     results,
     comparisons: scored.flatMap((one) => one.comparisons),
-    warnings: [...run.warnings, ...warningsAbout(results)],
+    warnings: [...run.plan.warnings, ...run.warnings, ...warningsAbout(results)],
   };
 }
 
