@@ -9,7 +9,7 @@ const keyOf = (at, dataset) => `${dataset[0]}${String(at).padStart(9, "0")}`;
 
 /**
  * A run held in memory, quick enough to simulate with. A row is `{ truth, group?, [engine]: answer }`, where an
- * answer has the journal's keys, and a list of them stands for repeats. `engines` gives each one's `info` and `usd`.
+ * answer has the journal's keys, and a list of them stands for repeats. `engines` gives each one's `info`, `usd` and `ms`.
  */
 export function runOf(rows, { questions = DESK, engines = { a: {} }, dataset = "data", policies = {} } = {}) {
   const [{ id, hash, type, outcomes, instructions, descriptions }] = prepareQuestions(questions);
@@ -27,12 +27,12 @@ export function runOf(rows, { questions = DESK, engines = { a: {} }, dataset = "
   const plan = { dataset_hash: dataset, repeats, policies, engines: records, questions: [question], cases };
   const run = new Run("run", plan);
   for (const { name, setup } of records) {
-    const cost_usd = engines[name].usd ?? 0;
+    const { usd: cost_usd = 0, ms: latency_ms = 1 } = engines[name];
     rows.forEach((row, at) => {
       [row[name] ?? []].flat().forEach((given, repeat) => {
         const answers = [{ question: id, question_hash: hash, type, status: "ok", model: `${name}-1`, ...given }];
         const case_key = cases[at].key;
-        run.add({ event: "decision", setup, case_key, repeat, latency_ms: 1, cost_usd, answers, calls: [] });
+        run.add({ event: "decision", setup, case_key, repeat, latency_ms, cost_usd, answers, calls: [] });
       });
     });
   }

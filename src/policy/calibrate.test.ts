@@ -76,6 +76,13 @@ describe("one engine", () => {
     expect(policy).toMatchObject({ status: "advisory", threshold: null, reason: expect.stringContaining(remedy) });
   });
 
+  it("never certifies one wording from the answers to another", () => {
+    const run = runOf(good);
+    run.plan.questions.unshift({ ...run.plan.questions[0], hash: "never asked" });
+    const { policies } = calibrateRun(run);
+    expect(policies[0]).toMatchObject({ status: "advisory", reason: expect.stringContaining("wording") });
+  });
+
   it("says when it cannot bind to the weights", () => {
     const setup = { engines: { a: { echoesAlias: true } } };
     const { policies, warnings } = calibrateRun(runOf(good, setup));
@@ -205,6 +212,12 @@ describe("a holdout", () => {
     expect(policy.error_bound).toBeCloseTo(1 - 0.05 ** (1 / 3), 9);
   });
 
+  it("bounds each line by itself, since those that fail are dropped", () => {
+    const list = [...times(15, said("refund", 0.9)), ...times(100, said("billing", 0.9))];
+    const policy = withSettings(list, { method: "holdout", options: [{ answer: "refund", max_error: 0.01 }] });
+    expect(policy.error_bound).toBeCloseTo(1 - 0.025 ** (1 / 3), 9);
+  });
+
   it("needs three distinct cases, however often they are repeated", () => {
     const two = times(2, { truth: "refund", a: times(5, { value: "refund", probability: 0.9 }) });
     expect(policyFor(two, { method: "holdout" })).toMatchObject({ status: "advisory", labels_needed: 1 });
@@ -242,6 +255,31 @@ describe("looks", () => {
     expect(again([[some], [some]]).lock).toEqual(again([[some]]).lock);
     expect(level([[some], [some, { reviewCost: 1 }]])).toBe(0.95);
     expect(level([[some], [runOf(rows, { dataset: "fresh" })]])).toBe(0.95);
+  });
+
+  it("do not count a target that a guard ignores", () => {
+    const policies = { spam: { guard: { max_false_positive_rate: 0.1, min_recall: 0.9 } } };
+    const run = runOf([...times(50, said("true", 0.9)), ...times(50, said("false", 0.9))], {
+      questions: SPAM,
+      policies,
+    });
+    expect(again([[run], [run, { maxError: 0.1 }]]).choices[0]).toMatchObject({ looks: 1, look: "repeat" });
+  });
+
+  it("do not count one with too few cases to pass, until its preview is taken", () => {
+    const few = runOf(rows.slice(0, 58));
+    expect(again([[few]]).choices[0]).toMatchObject({ looks: 0, look: "free" });
+    expect(level([[few], [grown]])).toBe(0.95);
+    expect(level([[few], [few, { maxError: 0.2 }]])).toBe(0.9);
+    expect(level([[runOf(rows.slice(0, 59))], [grown]])).toBe(0.9);
+  });
+
+  it("are not spent on a baseline while the real engine is out of fold", () => {
+    const both = rows.map((row) => ({ ...row, b: row.a }));
+    const run = (a) => runOf(both, { engines: { a, b: { provider: "lexical" } } });
+    const waiting = run({ outOfFold: true });
+    expect(level([[waiting], [run({})]])).toBe(0.95);
+    expect(again([[waiting, { engines: ["b"] }]]).policies[0].status).toBe("certified");
   });
 
   it("can be planned for", () => {
@@ -295,6 +333,34 @@ describe("the choice", () => {
   it("is the cheap engine alone when review is cheap, and the widest without a price for review", () => {
     expect(choose({ reviewCost: 0.001 }).choices[0].engine).toBe("cheap");
     expect(choose({ cascades: false }).choices[0]).toMatchObject({ engine: "dear", by: "coverage" });
+  });
+
+  // The slow engine knows 80% of the cases. A standard error of that is 18 cases in 2000.
+  it.each([
+    ["fast", 10, {}, {}],
+    ["fast", 10, {}, { reviewCost: 1 }],
+    ["slow", 30, {}, {}],
+    ["slow", 10, { ms: 9 }, {}],
+    ["slow", 10, { usd: 0.001 }, {}],
+    ["slow", 10, { usd: 0.001 }, { reviewCost: 1 }],
+  ])("is %s when the fast engine knows %i fewer, with %j and %j", (winner, fewer, fast, options) => {
+    const answer = (knows) => (knows ? { value: "refund", probability: 0.9 } : { status: "refused" });
+    const list = times(2000).map((_, at) => ({
+      truth: "refund",
+      slow: answer(at < 1600),
+      fast: answer(at < 1600 - fewer),
+    }));
+    const run = runOf(list, { engines: { slow: { ms: 10 }, fast: { ms: 2, ...fast } } });
+    expect(calibrateRun(run, { cascades: false, ...options }).choices[0].engine).toBe(winner);
+  });
+
+  it("says when an earlier policy stays in force", () => {
+    const { warnings } = calibrateRun(
+      runOf(pair, { engines }),
+      { engines: ["cheap"], maxError: 0.0001 },
+      choose().lock,
+    );
+    expect(warnings).toContainEqual(expect.stringContaining("still apply the lock's earlier policy for cheap>dear"));
   });
 
   it("shares the risk between the engines searched, and gives none to a baseline", () => {

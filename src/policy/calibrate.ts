@@ -14,6 +14,7 @@ import {
   readLock,
   writeLock,
 } from "./lock.js";
+import type { LookKind } from "./looks.js";
 import { searchRanking } from "./ranking.js";
 import { type Search, searchQuestion } from "./search.js";
 import { type CalibrateSettings, SETTING_KEYS, targetsFor } from "./targets.js";
@@ -42,6 +43,7 @@ export interface Choice {
   readonly frontier: readonly Candidate[];
   /** Looks at these cases so far, this one included. */
   readonly looks: number;
+  readonly look: LookKind;
 }
 
 export interface Calibration {
@@ -79,14 +81,14 @@ export function calibrateRun(run: Run, options: CalibrateRunOptions = {}, earlie
     const looks = lock.questions.find(({ id }) => id === question.id)?.looks ?? [];
     const search = (question.ranking ? searchRanking : searchQuestion)(run, question, targets, scope, looks);
     const next = withSearch(lock, search);
-    warnings.push(...remarksOn(search), ...lossesFrom(lock, next, question.id));
+    warnings.push(...remarksOn(search), ...lossesFrom(lock, next, question.id), ...leftStanding(next, search));
     lock = next;
     return search;
   });
   const choices = searches.map(({ question, chosen, priced, frontier, looks }): Choice => {
     const [engine, policy] = [chosen?.engine ?? null, chosen?.id ?? null];
     const by = chosen && priced ? "cost" : "coverage";
-    return { question: question.id, engine, policy, by, frontier, looks: looks.overlapping.length };
+    return { question: question.id, engine, policy, by, frontier, looks: looks.overlapping.length, look: looks.kind };
   });
   return { policies: searches.flatMap(({ policies }) => policies), choices, warnings: [...new Set(warnings)], lock };
 }
@@ -150,7 +152,7 @@ function* remarksOn({ question, policies, chosen, looks, priced, frontier }: Sea
   const { confidence_level, review_cost } = policies[0]!.targets;
   if (looks.level < confidence_level) {
     const seen = count(looks.overlapping.length, "look");
-    yield `${question.id}: after ${seen} at these cases, confidence is ${percent(looks.level)} and not ${percent(confidence_level)}. Fresh cases restore it, and --looks N plans for several.`;
+    yield `${question.id}: confidence is ${percent(looks.level)} and not ${percent(confidence_level)} after ${seen} at these cases, since each new target, engine or label is another chance to pass by luck. Fresh cases restore it.`;
   }
   if (chosen && review_cost !== undefined && !priced && frontier.length > 1) {
     yield `${question.id}: an engine has no known cost, so the choice went by coverage. Give its price in the suite.`;
@@ -162,6 +164,12 @@ function* remarksOn({ question, policies, chosen, looks, priced, frontier }: Sea
       yield `${engine} ${cause}, so a gate cannot notice when its weights change.`;
     }
   }
+}
+
+function* leftStanding({ questions, policies }: Lock, { question, chosen }: Search): Generator<string> {
+  const standing = policies.find(({ id }) => id === questions.find((one) => one.id === question.id)!.chosen);
+  if (standing && !chosen)
+    yield `${question.id}: a gate will still apply the lock's earlier policy for ${standing.engine}.`;
 }
 
 function* lossesFrom(before: Lock, after: Lock, question: string): Generator<string> {

@@ -2,6 +2,7 @@ import { costPerThousand, latenciesOf } from "../run/engine-result.js";
 import type { Observation } from "../run/observation.js";
 import { thresholdRules } from "../stats/nested-rules.js";
 import { mean } from "../stats/quantile.js";
+import { byExpense, type Expense } from "./choice.js";
 import { type Evidence, independent, isAcceptable, type Rows } from "./evidence.js";
 import { type Ladders, laddersOf } from "./ladder.js";
 import { lineOf } from "./lines.js";
@@ -18,23 +19,21 @@ export const HAND_OFFS: readonly number[] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99
 export interface Contender {
   readonly evidence: Evidence;
   readonly ladders: Ladders;
+  readonly expense: Expense;
 }
 
 /** The cost and mean latency of asking about each of these rows. */
-export function expenseOf(rows: Rows): Pick<Policy, "usd_per_1k" | "latency_ms"> {
+export function expenseOf(rows: Rows): Expense {
   return { usd_per_1k: costPerThousand(rows), latency_ms: mean(latenciesOf(rows)) };
 }
 
 /** Each pair once, the cheaper first; at equal or unknown cost the faster, and then the one that the run lists first. */
 export function pairsOf(contenders: readonly Contender[]): [Contender, Contender][] {
-  const expenses = contenders.map(({ evidence }) => expenseOf(evidence.labelled));
-  const gap = (a: number, b: number, key: keyof (typeof expenses)[number]): number =>
-    (expenses[a]![key] ?? Number.NaN) - (expenses[b]![key] ?? Number.NaN) || 0;
-  return contenders.flatMap((one, a) =>
+  return contenders.flatMap((one, at) =>
     contenders
-      .slice(a + 1)
-      .map((other, after): [Contender, Contender] =>
-        (gap(a, a + 1 + after, "usd_per_1k") || gap(a, a + 1 + after, "latency_ms")) > 0 ? [other, one] : [one, other],
+      .slice(at + 1)
+      .map((other): [Contender, Contender] =>
+        byExpense(one.expense, other.expense) > 0 ? [other, one] : [one, other],
       ),
   );
 }
@@ -46,12 +45,11 @@ export function pairsOf(contenders: readonly Contender[]): [Contender, Contender
  */
 export function certifyCascades([first, second]: [Contender, Contender], setting: Setting, risk: number): Policy[] {
   const { targets } = setting;
-  const [early, late] = answeredByBoth(first.evidence.labelled, second.evidence.labelled);
+  const [asFirst, asSecond] = answeredByBoth(first.evidence.labelled, second.evidence.labelled);
   const names = [first, second].map(({ evidence }) => evidence.engine.name);
-  const [asFirst, asSecond] = [asStage(early, names[0]!), asStage(late, names[1]!)];
   const acceptable = (row: Observation): boolean => isAcceptable(row, targets);
   const target = { option: null, max_error: targets.max_error };
-  const firstExpense = expenseOf(early);
+  const firstExpense = expenseOf(asFirst);
 
   return HAND_OFFS.filter((below) => first.ladders.act.holdsAt(below)).flatMap((below) => {
     const stays = asFirst.map(({ answer }) => answer.status === "ok" && (answer.probability ?? -1) >= below);
@@ -73,7 +71,7 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
       { ...second.evidence.stages[0]!, lines: [lineOf(target, act!, confirm!, reachedRows)] },
     ];
     const secondExpense = expenseOf(reached);
-    const total = (key: keyof typeof firstExpense): number | null =>
+    const total = (key: keyof Expense): number | null =>
       firstExpense[key] === null || secondExpense[key] === null
         ? null
         : firstExpense[key] + (secondExpense[key] * reached.length) / sample.length;
@@ -93,39 +91,10 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
   });
 }
 
-/** Rows as a cascade's record would hold them, each naming its stage. One compact shape makes the many passes quick. */
-function asStage(rows: Rows, engine: string): Rows {
-  return rows.map((row) => {
-    const { question, question_hash, type, status, value, probability, probabilities, model, checkpoint } = row.answer;
-    const answer = {
-      question,
-      question_hash,
-      type,
-      status,
-      value,
-      probability,
-      probabilities,
-      model,
-      checkpoint,
-      engine,
-    };
-    const { repeat, label, correct, latencyMs, costUsd, unpricedAttempts } = row;
-    return {
-      case: row.case,
-      repeat,
-      question: row.question,
-      answer,
-      label,
-      correct,
-      latencyMs,
-      costUsd,
-      unpricedAttempts,
-    };
-  });
-}
-
 /** The two engines' rows side by side, one pair for each case or group that both were asked about. */
 function answeredByBoth(first: Rows, second: Rows): [Rows, Rows] {
+  const inStep = first.every((row, at) => row.case === second[at]?.case && row.repeat === second[at].repeat);
+  if (inStep && first.length === second.length) return [independent(first), independent(second)];
   const slot = (row: Observation): string => (row.repeat === 0 ? row.case.key : `${row.case.key} ${row.repeat}`);
   const others = new Map(second.map((row) => [slot(row), row]));
   const sample = independent(first.filter((row) => others.has(slot(row))));

@@ -60,8 +60,25 @@ describe("a gate on one engine", () => {
     ["failure", engine("a", DOWN)],
     ["no_probability", engine("a", sure(null))],
     ["forced", engine("a", sure(1)), { eligible: { desk: ["refund"] } }],
+    ["narrowed", engine("a", sure(1)), { eligible: { desk: ["refund", "other"] } }],
+    ["truncated", engine("a", sure(1), { truncated: true })],
   ])("fails closed with %s", async (reason, inner, request) => {
     expect(await verdict(inner, lock, request)).toBe(`hand_over ${reason}`);
+  });
+
+  it("accepts narrowed and truncated answers when its cases had them too", async () => {
+    const eligible = ["refund", "other"];
+    const seen = lockFor({ eligible, truncated: true });
+    expect(await verdict(engine("a", sure(1), { truncated: true }), seen, { eligible: { desk: eligible } })).toBe(
+      "act certified",
+    );
+    expect(await verdict(engine("a", sure(1)), lock, { eligible: { desk: DESK.desk.criteria } })).toBe("act certified");
+  });
+
+  it("refuses an edited lock that did not come through readLock", () => {
+    const edited = structuredClone(lock);
+    edited.policies[0].stages[0].lines[0].threshold = 0.5;
+    expect(() => gate(engine("a", sure(1)), edited)).toThrow("was edited");
   });
 
   it("never applies an advisory policy", async () => {

@@ -2,10 +2,10 @@ import type { AnswerOf, Failure, Result } from "../core/answer.js";
 import { type DecideOptions, type Decision, type DecisionRequest, type Engine, wrapEngine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { put } from "../core/json.js";
-import { type PreparedQuestion, prepareQuestions, questionSetHash } from "../core/prepare.js";
+import { type PreparedQuestion, prepareQuestions, questionSetHash, withEligible } from "../core/prepare.js";
 import type { Question, Questions } from "../core/question.js";
 import { judgeWith } from "./apply.js";
-import type { Lock } from "./lock.js";
+import { type Lock, refuseEdited } from "./lock.js";
 import { temperedProbability } from "./tempered.js";
 import type { Band, Verdict } from "./verdict.js";
 
@@ -34,10 +34,10 @@ export interface GatedDecision<Q extends Questions = Questions, Extra = unknown>
 }
 
 /** An engine like any other, whose own `decide` makes the caller check each band. */
-export type Gate<Extra = unknown, Added = unknown> = {
+export type Gate<Extra = unknown, Added = unknown, Options = DecideOptions> = {
   decide<const Q extends Questions>(
     request: DecisionRequest<Q>,
-    options?: DecideOptions,
+    options?: Options,
   ): Promise<GatedDecision<Q, Extra> & Added>;
 } & Engine<Extra & Gated, Added>;
 
@@ -48,6 +48,7 @@ export function gate<Extra, Added>(engine: Engine<Extra, Added>, lock: Lock): Ga
   if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
     throw usageError("gate", "its second argument is not a lock.", "Pass `await readLock(path)`.");
   }
+  refuseEdited(lock, "gate");
   const judge = judgeWith(lock, { name: engine.name, details: engine.info?.details });
   const temperatures = new Map(lock.policies.map(({ id, temperature }) => [id as string | null, temperature]));
 
@@ -56,11 +57,12 @@ export function gate<Extra, Added>(engine: Engine<Extra, Added>, lock: Lock): Ga
     const questions = prepareQuestions(request?.questions);
     if (!setHashes.has(questions)) setHashes.set(questions, questionSetHash(questions));
     const setHash = setHashes.get(questions)!;
+    const offered = request.eligible && withEligible(questions, request.eligible);
     const decision = await engine.decide(request, options);
     const answers: Record<string, Result> = {};
-    for (const { id, hash } of questions) {
+    for (const { id, hash, outcomes } of offered ?? questions) {
       const result: Result = decision.answers[id]!;
-      const verdict = judge(id, result, { questionHash: hash, setHash });
+      const verdict = judge(id, offered ? { ...result, eligible: outcomes } : result, { questionHash: hash, setHash });
       const gated: Result & { calibratedProbability?: number } = Object.assign({}, result, {
         band: verdict.band,
         verdict,

@@ -1,3 +1,4 @@
+import type { AuditReport, JournalAuditOptions } from "./audit/results.js";
 import type { CalibrateOptions, Calibration } from "./calibrate.js";
 
 export { type Cascaded, type CascadeOptions, cascade } from "../engines/wrappers/cascade.js";
@@ -7,9 +8,14 @@ export { type LoadedGate, type LoadGateOptions, loadGate } from "./load-gate.js"
 export { type Lock, type Policy, readLock } from "./lock.js";
 export { type Reranked, type RerankRequest, rerank } from "./rerank.js";
 export type { Band, Reason, Verdict } from "./verdict.js";
-export type { CalibrateOptions, Calibration };
+export type { AuditReport, CalibrateOptions, Calibration, JournalAuditOptions };
 
 /** Fits a policy for each engine and question of a run, chooses among them, and updates the lock file. */
 export async function calibrate(options: CalibrateOptions): Promise<Calibration> {
   return (await import("./calibrate.js")).calibrateFolder(options);
+}
+
+/** Judges a lock by the labelled random sample in some journals. */
+export async function audit(options: JournalAuditOptions): Promise<AuditReport> {
+  return (await import("./audit/audit.js")).auditJournals(options);
 }

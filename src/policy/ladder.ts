@@ -35,6 +35,11 @@ export class Ladder {
     return rule === undefined ? null : this.rules.thresholds[rule]!;
   }
 
+  /** How many answers the lowest threshold that meets the target accepts. */
+  get mostAccepted(): number {
+    return this.passing.length > 0 ? this.rules.accepted[this.passing.at(-1)!]! : 0;
+  }
+
   /** Whether a threshold meets the target. It need not be a score that was seen. */
   holdsAt(threshold: number): boolean {
     const { thresholds } = this.rules;

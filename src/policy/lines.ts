@@ -1,7 +1,7 @@
 import { groupBy } from "../core/group.js";
 import { quoted } from "../core/nearest.js";
 import type { Observation } from "../run/observation.js";
-import { type Evidence, isAcceptable, type Rows, stageName } from "./evidence.js";
+import { type Evidence, isAcceptable, type Rows } from "./evidence.js";
 import { type Ladders, laddersOf, rulesOf, type Shortfall, unreachable } from "./ladder.js";
 import type { Guard, Line, Stage, Targets } from "./lock.js";
 import { lineTargets } from "./targets.js";
@@ -26,7 +26,7 @@ export type Picker = (rows: Rows) => Rows;
 
 /** Fits every line of every stage. `fitLine` is told how many there are, so that it can share its risk between them. */
 export function fitLines(
-  { engine, stages, labelled }: Evidence,
+  { stages, labelled }: Evidence,
   targets: Targets,
   fitLine: (target: LineTarget, pick: Picker, lines: number) => { line: Line; shortfall?: () => Shortfall },
 ): Pick<Fit, "stages" | "shortfall"> {
@@ -45,7 +45,7 @@ export function fitLines(
   const fitted = stages.map((stage) => {
     const lines = wanted.map((target) => {
       const pick: Picker = (rows) =>
-        (byLine(rows).get(target) ?? []).filter((row) => stageName(row, engine) === stage.engine);
+        (byLine(rows).get(target) ?? []).filter(({ answer }) => answer.engine === stage.engine);
       const { line, shortfall } = fitLine(target, pick, stages.length * wanted.length);
       if (!shortfall) return line;
       const { reason, labelsNeeded } = shortfall();

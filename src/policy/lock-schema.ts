@@ -33,6 +33,8 @@ const stage = z
     checkpoint: z.string().nullable(),
     binding: z.enum(["model", "checkpoint", "none"]).describe("What shows that the weights are the same."),
     question_set_hash: hash.nullable().describe("Set when the engine reads all questions together."),
+    fewest_options: amount.describe("The fewest options that it was offered. An answer among fewer is handed over."),
+    truncated: z.boolean().describe("It read only part of some cases. If not, such an answer is handed over."),
     model_file: z.string().nullable().describe("The model that bench trained, relative to the lock."),
     lines: z.array(line),
   })
@@ -131,6 +133,9 @@ const look = z.object({
   dataset_hash: hash,
   cases: amount,
   risk: share.describe("The chance of a false certificate that it spent."),
+  too_few_for: share
+    .optional()
+    .describe("Its target, when it had too few cases to meet it. It then counts only against other targets."),
   sample: z.string().describe("Short hashes of some of its cases, by which a later look is seen to overlap."),
 });
 
@@ -143,7 +148,7 @@ const question = z.object({
     .object({ instructions: z.unknown(), descriptions: z.array(z.unknown()) })
     .nullable()
     .describe("Null for a question that a case carried, since it may quote the state."),
-  chosen: hash.nullable().describe("The id of the cheapest policy that meets the target."),
+  chosen: hash.nullable().describe("The id of the policy that won."),
   frontier: z.array(candidate).describe("The engines that meet the target, and the cascades that nothing beats."),
   looks: z.array(look),
 });

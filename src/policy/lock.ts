@@ -36,12 +36,16 @@ export async function readLock(path: string = DEFAULT_LOCK): Promise<Lock> {
     const issue = parsed.error.issues[0]!;
     throw inputError(`${path}, at ${issue.path.join(".")}`, `${issue.message}.`, RESTORE);
   }
-  const edited = parsed.data.policies.find((policy) => policy.id !== policyId(policy));
-  if (edited) {
-    const problem = `the policy for ${quoted(edited.engine)} on ${quoted(edited.question)} was edited, so its guarantee is void.`;
-    throw inputError(path, problem, RESTORE);
-  }
+  refuseEdited(parsed.data, path);
   return withModelFiles(parsed.data, (file) => resolve(dirname(path), file));
+}
+
+/** An advisory policy is never applied, so one may be switched off by hand. */
+export function refuseEdited({ policies }: Lock, place: string): void {
+  const edited = policies.find((policy) => policy.status !== "advisory" && policy.id !== policyId(policy));
+  if (!edited) return;
+  const problem = `the policy for ${quoted(edited.engine)} on ${quoted(edited.question)} was edited, so its guarantee is void.`;
+  throw inputError(place, problem, RESTORE);
 }
 
 /** Replaces the file whole or not at all. */
@@ -61,7 +65,7 @@ export function policyId(policy: Omit<Policy, "id">): string {
     routeKey(policy.route),
     ...(ranking ? [[ranking.k, ranking.min_gain, ranking.min_relative_gain, ranking.max_precision_loss]] : []),
     policy.stages.map((stage) => [
-      [stage.engine, stage.model, stage.checkpoint, stage.question_set_hash],
+      [stage.engine, stage.model, stage.checkpoint, stage.question_set_hash, stage.fewest_options, stage.truncated],
       stage.lines.map((line) => [line.option, line.max_error, line.threshold, line.confirm_threshold]),
     ]),
   ]);

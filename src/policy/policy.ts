@@ -6,7 +6,7 @@ import type { RunQuestion } from "../run/plan.js";
 import { binomialUpperBound } from "../stats/binomial.js";
 import type { Shortfall } from "./ladder.js";
 import type { Fit } from "./lines.js";
-import { type Policy, policyId, type Stage, type Targets } from "./lock.js";
+import { type Line, type Policy, policyId, type Stage, type Targets } from "./lock.js";
 import { DEFAULT_FALLBACK, isAccepted, lineFor, verdictOf } from "./verdict.js";
 
 /** What all the policies for a question share in one calibration. */
@@ -89,20 +89,23 @@ function withFigures(policy: Policy, { sample }: Fit, risk: number): Policy {
   const mix = [...groupBy(accepted, ({ answer }) => answer.value!)]
     .map(([outcome, rows]) => ({ outcome, accepted: rows.length }))
     .sort((a, b) => b.accepted - a.accepted);
-  const targets = policy.stages.flatMap(({ lines }) =>
-    lines.flatMap((one) => (one.threshold === null ? [] : one.max_error)),
-  );
-  const bound =
-    policy.status === "validated" ? binomialUpperBound(errors, accepted.length, 1 - risk) : Math.max(...targets);
   return {
     ...policy,
     coverage: accepted.length / Math.max(1, sample.length),
     confirm_coverage: unsettled / Math.max(1, sample.length),
     accepted: accepted.length,
     errors,
-    error_bound: policy.guard ? null : bound,
+    error_bound: policy.guard ? null : errorBound(policy, risk),
     mix,
   };
+}
+
+/** Of the loosest line. A holdout drops the lines that fail on it, so a bound on the rest together would flatter them. */
+function errorBound({ status, stages }: Policy, risk: number): number {
+  const lines = stages.flatMap((stage) => stage.lines);
+  const boundOf = ({ errors, accepted, max_error }: Line): number =>
+    status === "validated" ? binomialUpperBound(errors, accepted, 1 - risk / lines.length) : max_error;
+  return Math.max(...lines.filter(({ threshold }) => threshold !== null).map(boundOf));
 }
 
 function lowCoverage({ coverage, targets: { min_coverage = 0 } }: Policy): Shortfall | undefined {

@@ -2,13 +2,14 @@ import { percent } from "../core/format.js";
 import { routeOf } from "../engines/wrappers/cascade.js";
 import type { RunEngine, RunQuestion } from "../run/plan.js";
 import type { Run } from "../run/run.js";
+import { fewestCases } from "../stats/checkpoints.js";
 import { type Contender, certifyCascades, expenseOf, pairsOf } from "./cascade-search.js";
 import { arePriced, frontierOf, ranked } from "./choice.js";
-import { type Evidence, evidenceOf, isAcceptable, stageName } from "./evidence.js";
+import { type Evidence, evidenceOf, isAcceptable } from "./evidence.js";
 import { certifyGuard } from "./guard.js";
 import { validateOnHoldout } from "./holdout.js";
 import { laddersOf, rulesOf } from "./ladder.js";
-import { certifyLines, type Fit, lineOf } from "./lines.js";
+import { certifyLines, type Fit } from "./lines.js";
 import type { Candidate, Look, Policy, Targets } from "./lock.js";
 import { countLook, type Looks, riskOfLook } from "./looks.js";
 import { policyOf, type Setting } from "./policy.js";
@@ -55,17 +56,20 @@ export function searchQuestion(
   const stackable = scope.cascades && hasOneLine(targets, question) ? searched.filter(isOneModel) : [];
   const cascades = stackable.length > 1;
   const datasetHash = run.plan.dataset_hash;
-  const looks = countLook(earlier, searched, { targets, datasetHash, cascades });
-  const setting = { question, targets, datasetHash, level: looks.level };
   const half = riskOfLook(targets) / 2;
   const riskOfEngine = (cascades ? half : riskOfLook(targets)) / searched.length;
+  const tooFew = searched.every((one) => hasTooFew(one, question, targets, riskOfEngine));
+  const looks = countLook(earlier, searched, { targets, datasetHash, cascades, tooFew });
+  const setting = { question, targets, datasetHash, level: looks.level };
 
   const contenders: Contender[] = [];
   const singles = evidence.map((one) => {
     const obstacle = one.obstacle ?? wornOut(looks);
     const fit = obstacle === null ? fitEngine(one, targets, riskOfEngine) : blocked(one, obstacle);
-    if (fit.ladders && stackable.includes(one)) contenders.push({ evidence: one, ladders: fit.ladders });
-    return enginePolicy(one, fit, setting, obstacle === null ? riskOfEngine : null);
+    const policy = enginePolicy(one, fit, setting, obstacle === null ? riskOfEngine : null);
+    if (fit.ladders && stackable.includes(one))
+      contenders.push({ evidence: one, ladders: fit.ladders, expense: policy });
+    return policy;
   });
   const pairs = pairsOf(contenders);
   const found = pairs.flatMap((pair) => certifyCascades(pair, setting, half / pairs.length));
@@ -83,12 +87,28 @@ export function searchQuestion(
 
 export function evidenceIn(run: Run, question: RunQuestion, scope: Scope): Evidence[] {
   return scope.engines.map((engine) => {
-    const one = evidenceOf(run, engine, question.id);
-    const isBaseline = engine.provider === "majority" && !scope.named && scope.engines.length > 1;
-    return isBaseline
-      ? { ...one, obstacle: "A baseline, so it was not searched. Name it in --engines if you mean to ship it." }
-      : one;
+    const one = evidenceOf(run, engine, question);
+    return { ...one, obstacle: whyPassedOver(engine, scope) ?? one.obstacle };
   });
+}
+
+/** Testing a baseline spends risk on what nobody means to ship. No label has a say in this. */
+function whyPassedOver({ provider }: RunEngine, { engines, named }: Scope): string | undefined {
+  if (named || engines.length === 1) return undefined;
+  if (provider === "majority")
+    return "A baseline, so it was not searched. Name it in --engines if you mean to ship it.";
+  const others = engines.filter((one) => one.provider !== "majority" && one.provider !== "lexical");
+  if (provider !== "lexical" || others.length === 0 || !others.every(({ out_of_fold }) => out_of_fold))
+    return undefined;
+  return `A baseline, not searched until ${others[0]!.name} can be. Name it in --engines if you mean to ship it.`;
+}
+
+/** Whether no threshold could pass, even with every answer right. */
+function hasTooFew({ sample }: Evidence, { outcomes }: RunQuestion, targets: Targets, risk: number): boolean {
+  if (targets.guard || targets.method === "holdout") return false;
+  return lineTargets(targets, outcomes).every(
+    ({ max_error }) => sample.length < fewestCases({ maxError: max_error, risk }),
+  );
 }
 
 function hasOneLine(targets: Targets, { outcomes }: RunQuestion): boolean {
@@ -119,7 +139,7 @@ function enginePolicy(evidence: Evidence, fit: Fit, setting: Setting, risk: numb
   const { targets, question } = setting;
   const route = routeOf(engine.details);
   const fitted = risk !== null && isOneModel(evidence);
-  const later = sample.filter((row) => row.answer.status === "ok" && stageName(row, engine) !== stages[0]!.engine);
+  const later = sample.filter(({ answer }) => answer.status === "ok" && answer.engine !== stages[0]!.engine);
   const about = {
     engine: engine.name,
     unit,
@@ -134,15 +154,11 @@ function enginePolicy(evidence: Evidence, fit: Fit, setting: Setting, risk: numb
 }
 
 function offersOf({ sample }: Evidence, targets: Targets, risk: number): Policy["offers"] {
-  const rows = sample.filter((row) => isAcceptable(row, targets));
-  const rules = rulesOf(rows);
+  const rules = rulesOf(sample.filter((row) => isAcceptable(row, targets)));
   return [...new Set([...OFFERED_TARGETS, targets.max_error])]
     .sort((a, b) => a - b)
-    .map((max_error) => {
-      const threshold = laddersOf(rules, max_error, targets, risk).act.loosest();
-      return {
-        max_error,
-        coverage: lineOf({ option: null, max_error }, threshold, null, rows).accepted / sample.length,
-      };
-    });
+    .map((max_error) => ({
+      max_error,
+      coverage: laddersOf(rules, max_error, targets, risk).act.mostAccepted / sample.length,
+    }));
 }

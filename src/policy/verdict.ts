@@ -23,6 +23,8 @@ export type Reason =
   | "advisory"
   | "question_changed"
   | "model_changed"
+  | "narrowed"
+  | "truncated"
   | "uncalibrated_stage";
 
 export interface Verdict<B extends Band = Band> {
@@ -44,7 +46,10 @@ export interface Judged {
   readonly engine?: string;
   readonly model?: string | null;
   readonly checkpoint?: string;
+  /** The options offered, when the request listed them. */
+  readonly eligible?: readonly string[];
   readonly forced?: true;
+  readonly truncated?: true;
   readonly escalated?: true;
   readonly unsure?: true;
   readonly ok?: boolean;
@@ -76,6 +81,9 @@ export function objectionTo(policy: Policy, answer: Judged, asked: Asked): Reaso
   if (stage.question_set_hash !== null && stage.question_set_hash !== asked.setHash) return "question_changed";
   if ((answer.model ?? null) !== stage.model) return "model_changed";
   if (stage.checkpoint !== null && answer.checkpoint !== stage.checkpoint) return "model_changed";
+  // With fewer rivals an answer looks surer than it is, and what a model did not read it cannot doubt.
+  if (answer.eligible && answer.eligible.length < stage.fewest_options) return "narrowed";
+  if (answer.truncated && !stage.truncated) return "truncated";
   if (answer.unsure) return "unsure";
   return typeof answer.probability === "number" ? undefined : "no_probability";
 }

@@ -1,11 +1,17 @@
 import { count, dollars, fixed, milliseconds, percent, printable, UNKNOWN, whole } from "../../core/format.js";
 import type { Calibration, Choice } from "../../policy/calibrate.js";
-import type { Line, Policy } from "../../policy/lock.js";
+import type { Candidate, Line, Policy } from "../../policy/lock.js";
 import { rankingPromise } from "../kinds.js";
 import { boundPercent, plainPercent, probabilityText } from "../words.js";
 import { paint, table } from "./table.js";
 
 type Policies = readonly Policy[];
+
+const LOOK_NOTES: Record<Choice["look"], readonly string[]> = {
+  new: [],
+  repeat: ["This repeats an earlier calibration, so it costs no confidence."],
+  free: ["Nothing could have passed, whatever the labels, so trying this target again costs no confidence."],
+};
 
 /** For each question: what may be acted on and with what promise, then the figures behind it. */
 export function calibrateText({ policies, choices }: Pick<Calibration, "policies" | "choices">): string {
@@ -14,7 +20,7 @@ export function calibrateText({ policies, choices }: Pick<Calibration, "policies
       const own = policies.filter(({ question }) => question === choice.question);
       const chosen = own.find(({ id }) => id === choice.policy);
       const sections = [
-        `${paint.bold(printable(choice.question))}\n${indented(conclusion(chosen))}`,
+        `${paint.bold(printable(choice.question))}\n${indented([...conclusion(chosen), ...LOOK_NOTES[choice.look]])}`,
         chosen && !chosen.ranking ? summary(own) : "",
         indented(own.flatMap(remarks)),
         linesTable(own),
@@ -35,7 +41,7 @@ function probability(value: number | null): string {
 }
 
 function conclusion(policy: Policy | undefined): string[] {
-  if (!policy) return ["No engine meets the target: every policy is advisory, and a gate will accept nothing."];
+  if (!policy) return ["No engine meets the target: each policy below is advisory, and a gate never applies one."];
   if (policy.ranking) return [`With ${policy.engine}, rerank (${policy.status}).`, rankingPromise(policy)];
   const { engine, guard, targets, coverage, fallback } = policy;
   const unit = policy.unit === "group" ? ", each group counting once" : "";
@@ -45,7 +51,7 @@ function conclusion(policy: Policy | undefined): string[] {
     return [
       `With ${engine}, quarantine at ${probability(guard.quarantine)} or above, ${guard.warn < guard.quarantine ? `warn from ${probability(guard.warn)}, ` : ""}and allow the rest.`,
       ...caveat,
-      `That quarantines at least ${boundPercent(guard.recall_bound, Math.floor)} of true yeses and at most ${boundPercent(guard.false_positive_bound, Math.ceil)} of true noes, ${terms}`,
+      `Of the cases that it answers, that quarantines at least ${boundPercent(guard.recall_bound, Math.floor)} of true yeses and at most ${boundPercent(guard.false_positive_bound, Math.ceil)} of true noes, ${terms}`,
     ];
   }
   const confirm = policy.confirm_coverage > 0 ? `confirm ${percent(policy.confirm_coverage)}, ` : "";
@@ -139,8 +145,12 @@ function frontierTable({ frontier, by }: Choice): string {
     ...(by === "cost" ? [dollars(one.total_usd_per_1k)] : []),
   ]);
   const head = ["", "thresholds", "passed on", "coverage", "mean time", "calls per 1k"];
-  const title = by === "cost" ? "Cheapest first:" : "Widest coverage first (--review-cost chooses by cost):";
-  return `  ${title}\n${table(by === "cost" ? [...head, "with review"] : head, rows, 2)}`;
+  const title =
+    by === "cost" ? "The choice, then the cheapest:" : "The choice, then the widest (--review-cost chooses by cost):";
+  const [winner, next] = frontier as [Candidate, Candidate];
+  const overtook = by === "cost" ? winner.total_usd_per_1k! > next.total_usd_per_1k! : winner.coverage < next.coverage;
+  const why = overtook ? `\n  * Cheaper or faster than the next, and within a standard error of its coverage.` : "";
+  return `  ${title}\n${table(by === "cost" ? [...head, "with review"] : head, rows, 2)}${why}`;
 }
 
 function offersTable(policies: Policies): string {
