@@ -6,7 +6,7 @@ import { routeOf } from "../engines/wrappers/cascade.js";
 import { isIncomplete } from "../run/engine-result.js";
 import { isAnswered, isLabelled } from "../run/metrics.js";
 import { evidenceUnits, type Observation, offeredOutcomes } from "../run/observation.js";
-import type { RunEngine, RunQuestion } from "../run/plan.js";
+import type { RunEngine } from "../run/plan.js";
 import type { Run } from "../run/run.js";
 import { oneRowPerGroup } from "../stats/nested-rules.js";
 import { setHashes } from "./apply.js";
@@ -29,8 +29,9 @@ export interface Evidence {
   readonly obstacle: string | null;
 }
 
-export function evidenceOf(run: Run, engine: RunEngine, { id, hash }: RunQuestion): Evidence {
-  const rows = run.observations(engine.name, id).map((row) => compact(row, engine));
+export function evidenceOf(run: Run, engine: RunEngine, question: string): Evidence {
+  const { hash } = run.plan.questions.find(({ id }) => id === question)!;
+  const rows = run.observations(engine.name, question).map((row) => compact(row, engine));
   const labelled = rows.filter((row) => isLabelled(row) && !row.answer.forced);
   const answered = rows.filter((row) => isAnswered(row) && !row.answer.forced);
   const byStage = groupBy(answered, ({ answer }) => answer.engine!);

@@ -137,7 +137,7 @@ function notGiven(name: string): SurelineError {
   );
 }
 
-function lockedQuestions({ questions }: Lock): Questions {
+export function lockedQuestions({ questions }: Lock): Questions {
   const worded = questions.flatMap(({ id, type, outcomes, wording }) =>
     wording ? [[id, plainQuestion({ type, outcomes, ...wording } as unknown as PreparedQuestion)] as const] : [],
   );

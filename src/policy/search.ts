@@ -87,7 +87,7 @@ export function searchQuestion(
 
 export function evidenceIn(run: Run, question: RunQuestion, scope: Scope): Evidence[] {
   return scope.engines.map((engine) => {
-    const one = evidenceOf(run, engine, question);
+    const one = evidenceOf(run, engine, question.id);
     return { ...one, obstacle: whyPassedOver(engine, scope) ?? one.obstacle };
   });
 }
