@@ -15,7 +15,7 @@ export interface Grid {
   readonly rows: readonly (readonly [string, ...Cell[]])[];
 }
 
-export const ORIGINAL = "original order";
+const ORIGINAL = "original order";
 
 export const UNCALIBRATED = `A yes is quarantined, and a probability of yes over ${UNCALIBRATED_WARNING} is warned of.`;
 

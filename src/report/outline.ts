@@ -18,7 +18,13 @@ import { clipped } from "./words.js";
 /** A part of a question's chapter, or undefined when the run has nothing for it. */
 type Section = (question: QuestionSubject, subject: Subject) => Block | undefined;
 
-const CHOOSING: readonly Section[] = [tradeoffSection, calibrationSection, thresholdsSection, frontierSection];
+const CHOOSING: readonly Section[] = [
+  tradeoffSection,
+  calibrationSection,
+  thresholdsSection,
+  frontierSection,
+  appliedSection,
+];
 const EXPLAINING: readonly Section[] = [slicesSection, confusionsSection, confidentSection];
 
 /** Charts are drawn for this many pairs of an engine and a question, which bounds a page's size and time. */
@@ -48,6 +54,7 @@ export function chapters(subject: Subject): Blocks {
         ? parts([...CHOOSING, ...EXPLAINING], question)
         : [
             ...policyBlocks(question),
+            appliedSection(question),
             note("For this question's charts and mistakes, name it in sureline report --questions."),
           ];
     const blocks = [...opening(question, subject, at === 0), ...detail];
@@ -65,7 +72,7 @@ export function chapters(subject: Subject): Blocks {
 /** These judge one answer a case, which a ranking does not have. */
 function partsOf(sections: readonly Section[], question: QuestionSubject, subject: Subject): Blocks {
   if (!isRanking(question)) return sections.map((part) => part(question, subject));
-  return sections.includes(thresholdsSection) ? policyBlocks(question) : [];
+  return sections.includes(thresholdsSection) ? [...policyBlocks(question), appliedSection(question)] : [];
 }
 
 function opening(question: QuestionSubject, subject: Subject, withKey = true): Blocks {
@@ -76,7 +83,6 @@ function opening(question: QuestionSubject, subject: Subject, withKey = true): B
     ...comparisonBlocks(question, subject),
     withKey && !isRanking(question) && note(COMPARISON_KEY),
     guardSection(question),
-    appliedSection(question, question.applied),
   ];
 }
 

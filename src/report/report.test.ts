@@ -51,6 +51,22 @@ describe("the conclusion", () => {
     expect(await fileFor(run, "record.md")).toMatch(/Use:\*\* twin, the cheapest.*Second source:\*\* strong/s);
   });
 
+  it("recommends no engine that guessing would match, even as a second source", async () => {
+    const record = await fileFor(await runOf({ engines: [strong, stuck] }), "record.md");
+    expect(record).toMatch(/Use:\*\* strong.*Second source:\*\* none/s);
+    expect(await fileFor(await runOf({ engines: [stuck] }), "record.md")).toContain("supports no choice");
+  });
+
+  it("tells an evaluator's hand-off from a refusal", async () => {
+    const failure = { ok: false, kind: "refused", code: "handed_off", message: "unsure" };
+    const run = await runOf({ engines: [defineEngine({ name: "judge", answer: () => ({ failure }) })], cases: 3 });
+    for (const name of ["summary.md", "answers.csv"]) {
+      const text = await fileFor(run, name);
+      expect(text).toContain("handed off");
+      expect(text).not.toContain("refused");
+    }
+  });
+
   it("warns of an engine that always gives one answer, and ranks no dead one", async () => {
     const { texts } = await pageFor(await runOf({ engines: [weak, stuck, dead] }));
     expect(texts(".warning")).toEqual([

@@ -6,6 +6,9 @@ export function listed(items: readonly string[], most = 6): string {
   return shown.length < 2 ? (shown[0] ?? "") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
 }
 
+/** For a label, kind or id in a table. */
+export const LONGEST_NAME = 80;
+
 export function clipped(text: string, longest: number): string {
   const characters = [...text.slice(0, 2 * longest + 2)];
   return characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : text;

@@ -59,7 +59,7 @@ export function disagreement({ from, to }: Pair): number | null {
 }
 
 /** The repeats that gave each answer. */
-export function valueCounts(rows: Rows): Map<string | undefined, Observation[]> {
+function valueCounts(rows: Rows): Map<string | undefined, Observation[]> {
   return groupBy(rows.filter(isAnswered), (row) => row.answer.value);
 }
 

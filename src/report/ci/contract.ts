@@ -2,6 +2,7 @@ import { type ContractReport, changeLines, modelLabel, tallies } from "../../con
 import { breaks, severity } from "../../contracts/rules.js";
 import { count, whole } from "../../core/format.js";
 import { headline, note, table, warning } from "../blocks.js";
+import { clipped } from "../words.js";
 import type { CiReport } from "./files.js";
 
 /** GitHub drops a step's summary that is over 1 MiB. */
@@ -14,7 +15,9 @@ export function contractCi(report: ContractReport): CiReport {
     .sort((a, b) => severity(b) - severity(a));
   const rows = changes
     .slice(0, MOST_ROWS)
-    .map(({ id, question, outcome, detail }) => [id, question, outcome, detail].map(clipped));
+    .map(({ id, question, outcome, detail }) =>
+      [id, question, outcome, detail].map((cell) => clipped(cell, LONGEST_CELL)),
+    );
   const counts = [["cases", report.cases] as const, ...tallies(report)];
   return {
     title: `Contract ${report.name}`,
@@ -35,8 +38,4 @@ export function contractCi(report: ContractReport): CiReport {
       ...report.warnings.map(warning),
     ],
   };
-}
-
-function clipped(text: string): string {
-  return text.length > LONGEST_CELL ? `${text.slice(0, LONGEST_CELL).toWellFormed()}…` : text;
 }

@@ -3,6 +3,7 @@ import { tidy } from "../../core/rounding.js";
 import { type Observation, offeredOutcomes, totalOf } from "../../run/observation.js";
 import type { RunCase } from "../../run/plan.js";
 import type { Entry, Subject } from "../subject.js";
+import { failureName } from "../words.js";
 
 type Value = string | number | boolean | null | undefined;
 
@@ -80,7 +81,8 @@ function answerColumns(question: string, outcomes: readonly string[], { engine, 
       const row = rows[next];
       if (row?.case !== runCase || row.repeat !== repeat) return titles.map(() => null);
       next++;
-      const { status, value, probability, confidence } = row.answer;
+      const { value, probability, confidence, code } = row.answer;
+      const status = failureName({ kind: row.answer.status, code });
       const correct = row.correct === null ? null : Number(row.correct);
       return [status, value, correct, probability, confidence, row.latencyMs, row.costUsd, ...distribution(row)];
     },

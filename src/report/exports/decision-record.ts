@@ -5,14 +5,14 @@ import type { RunCase } from "../../run/plan.js";
 import { type Block, type Blocks, note, section, table, text, warning } from "../blocks.js";
 import { markdownOf } from "../markdown.js";
 import { COMPARISON_KEY, comparisonBlocks } from "../sections/comparison.js";
-import { comparisonOf, conclude, doubtsAbout, runWarnings } from "../sections/conclusion.js";
+import { comparisonOf, conclude, doubtsAbout, provenEntries, runWarnings } from "../sections/conclusion.js";
 import { failuresSection } from "../sections/failures.js";
 import { isRanking } from "../sections/kinds.js";
 import { enginesTable, runFacts } from "../sections/provenance.js";
 import { byline, MOST_QUESTIONS } from "../sections/summary.js";
 import { policyBlocks, policyName, promiseOf, thresholdsOf } from "../sections/thresholds.js";
 import { type Entry, outcomeName, type QuestionSubject, type Subject } from "../subject.js";
-import { listed } from "../words.js";
+import { clipped, LONGEST_NAME, listed } from "../words.js";
 
 const MOST_SHARES = 8;
 
@@ -67,7 +67,7 @@ function labelledSet({ run: { plan } }: Subject, questions: readonly QuestionSub
 function shares(cases: readonly RunCase[], nameOf: (one: RunCase) => string): string {
   const groups = [...groupBy(cases, nameOf)].sort((a, b) => b[1].length - a[1].length);
   return listed(
-    groups.map(([name, { length }]) => `${name} (${whole(length)})`),
+    groups.map(([name, { length }]) => `${clipped(name, LONGEST_NAME)} (${whole(length)})`),
     MOST_SHARES,
   );
 }
@@ -86,9 +86,11 @@ function choiceFor(question: QuestionSubject): Choice | undefined {
     const entries = question.entries.filter(({ engine }) => named.includes(engine));
     return { entries, words: `${policyName(chosen)}, which calibration chose among those that meet the error target.` };
   }
-  const { leaders } = conclude(question);
-  if (leaders.length === 0 || leaders.some(({ isBaseline }) => isBaseline)) return undefined;
-  if (leaders.length === 1) {
+  const proven = provenEntries(question);
+  const level = conclude(question).leaders;
+  const leaders = level.filter((entry) => proven.includes(entry));
+  if (leaders.length === 0 || level.some(({ isBaseline }) => isBaseline)) return undefined;
+  if (level.length === 1) {
     const ground = question.ranked.length > 1 ? "the most accurate" : "the only engine ranked";
     return { entries: leaders, words: `${leaders[0]!.engine}, ${ground}.` };
   }
@@ -143,8 +145,8 @@ function secondSource(question: QuestionSubject, { entries }: Choice, { run }: S
     return endpoint && URL.canParse(endpoint) ? new URL(endpoint).host : `local ${engine}`;
   };
   const used = entries.map(supplier);
-  const spare = question.ranked.find((entry) => !entry.isBaseline && !used.includes(supplier(entry)));
-  if (!spare) return "none. No other ranked engine is served from elsewhere.";
+  const spare = provenEntries(question).find((entry) => !used.includes(supplier(entry)));
+  if (!spare) return "none. No engine that is served from elsewhere is shown to beat guessing.";
   const figures = `${spare.engine}, right on ${percent(spare.result.accuracy)}`;
   const gap = comparisonOf(question, entries[0]!, spare) ?? comparisonOf(question, spare, entries[0]!);
   if (!gap || entries.length > 1) return `${figures}.`;
@@ -167,9 +169,10 @@ function cascadeWords({ locked }: QuestionSubject): string {
 function triggers({ run }: Subject, questions: readonly QuestionSubject[]): string[] {
   const picked = questions.flatMap((question) => choiceFor(question)?.entries ?? []);
   const ofEngines = [...groupBy(picked, ({ engine }) => engine)].flatMap(([engine, entries]) => {
-    const { price, checkpoint } = run.engine(engine);
+    const { price, checkpoint, out_of_fold } = run.engine(engine);
     const models = [...new Set(entries.flatMap(({ result }) => result.models.flatMap(({ model }) => model ?? [])))];
-    const version = models.length > 0 ? `answers as anything but ${listed(models)}` : "changes its model";
+    const named = models.length > 0 ? `answers as anything but ${listed(models)}` : "changes its model";
+    const version = out_of_fold ? "is trained for use: the models scored here will never ship" : named;
     const billed = price && price.input_per_million_usd + price.output_per_million_usd > 0;
     return [
       `${engine} ${version}${checkpoint ? `, or its checkpoint is no longer ${checkpoint}` : ""}.`,

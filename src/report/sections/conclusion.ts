@@ -150,25 +150,9 @@ function tieBreakers(leaders: readonly Entry[]): string[] {
 /** Signs that an engine's accuracy says nothing about its reading of the cases. */
 export function doubtsAbout(question: QuestionSubject): string[] {
   if (isRanking(question)) return [];
-  const contenders = question.ranked.filter(({ isBaseline }) => !isBaseline);
-  const baseline = question.ranked.find(({ isBaseline }) => isBaseline);
-  const doubts: string[] = [];
-  const weak = contenders.filter((entry) => baseline && !isWin(comparisonOf(question, entry, baseline)));
-  if (weak.length > 0) {
-    const verb = weak.length > 1 ? "are" : "is";
-    doubts.push(
-      `${names(weak)} ${verb} not shown to be better than ${baseline!.engine}, which does not read the case and scores ${percent(baseline!.result.accuracy)}.`,
-    );
-  }
-  const constant = contenders.length > 0 ? bestConstant(contenders[0]!) : undefined;
-  const level = contenders.filter(
-    (entry) => constant && !weak.includes(entry) && !baseline && entry.result.accuracy_interval![0] <= constant.share,
-  );
-  if (level.length > 0) {
-    doubts.push(
-      `${names(level)} ${level.length > 1 ? "are" : "is"} not shown to be better than always answering ${quoted(constant!.answer)}, which scores ${percent(constant!.share)}.`,
-    );
-  }
+  const { unproven, yardstick } = againstGuessing(question);
+  const verb = unproven.length > 1 ? "are" : "is";
+  const doubts = unproven.length > 0 ? [`${names(unproven)} ${verb} not shown to be better than ${yardstick}.`] : [];
   for (const { engine, isBaseline, result, rows } of question.entries) {
     if (isBaseline || result.status === "incomplete" || result.distinct_answers !== 1) continue;
     const chosen = rows.filter(({ answer }) => answer.status === "ok" && !answer.forced);
@@ -177,6 +161,30 @@ export function doubtsAbout(question: QuestionSubject): string[] {
     doubts.push(`${engine} always gives one answer, ${quoted(only)}.`);
   }
   return doubts;
+}
+
+/** The ranked engines that are shown to do better than answering without reading the case. */
+export function provenEntries(question: QuestionSubject): Entry[] {
+  const unproven = isRanking(question) ? [] : againstGuessing(question).unproven;
+  return question.ranked.filter((entry) => !entry.isBaseline && !unproven.includes(entry));
+}
+
+/** Measured against `majority`, or in a run without it, the commonest label. */
+function againstGuessing(question: QuestionSubject): { unproven: Entry[]; yardstick?: string } {
+  const contenders = question.ranked.filter(({ isBaseline }) => !isBaseline);
+  const baseline = question.ranked.find(({ isBaseline }) => isBaseline);
+  if (baseline) {
+    return {
+      unproven: contenders.filter((entry) => !isWin(comparisonOf(question, entry, baseline))),
+      yardstick: `${baseline.engine}, which does not read the case and scores ${percent(baseline.result.accuracy)}`,
+    };
+  }
+  const constant = contenders[0] && bestConstant(contenders[0]);
+  if (!constant) return { unproven: [] };
+  return {
+    unproven: contenders.filter(({ result }) => result.accuracy_interval![0] <= constant.share),
+    yardstick: `always answering ${quoted(constant.answer)}, which scores ${percent(constant.share)}`,
+  };
 }
 
 /** The one answer that is acceptable most often. */

@@ -3,6 +3,7 @@ import { groupBy } from "../../core/group.js";
 import { totalOf } from "../../run/observation.js";
 import { type Block, note, section, table } from "../blocks.js";
 import { engineCell, entriesByEngine, type Subject } from "../subject.js";
+import { failureName } from "../words.js";
 
 export function failuresSection(subject: Subject): Block {
   const rows = entriesByEngine(subject).flatMap((entries) => {
@@ -12,7 +13,12 @@ export function failuresSection(subject: Subject): Block {
       const { kind, code, message } = same[0]!;
       const failed = totalOf(same.map(({ count }) => count));
       const share = `${percent(failed / asked)} of ${whole(asked)}`;
-      return [engineCell(entries[0]!), kind, { text: code, detail: message }, { text: whole(failed), detail: share }];
+      return [
+        engineCell(entries[0]!),
+        failureName({ kind, code }),
+        { text: code, detail: message },
+        { text: whole(failed), detail: share },
+      ];
     });
   });
   return section("Failures", [

@@ -1,5 +1,5 @@
 import { count, dollars, fixed, milliseconds, pValue, whole } from "../../core/format.js";
-import { type AppliedResult, appliedWarnings } from "../../policy/applied.js";
+import { appliedWarnings } from "../../policy/applied.js";
 import { type Block, type Blocks, type Cell, note, section, table, warning } from "../blocks.js";
 import { appliedGrids, type Grid, gainWords, guardGrids, rankingGrids, signedScore, UNCALIBRATED } from "../kinds.js";
 import { type Entry, engineCell, type QuestionSubject } from "../subject.js";
@@ -70,7 +70,8 @@ export function guardSection(question: QuestionSubject): Block | undefined {
   ]);
 }
 
-export function appliedSection(question: QuestionSubject, applied: readonly AppliedResult[]): Block | undefined {
+export function appliedSection(question: QuestionSubject): Block | undefined {
+  const { applied } = question;
   if (applied.length === 0) return undefined;
   const meaning = isRanking(question)
     ? "A decision is to use the model's order, and is false when that lowers NDCG."

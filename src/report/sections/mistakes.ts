@@ -4,11 +4,10 @@ import { countCases, isAnswered, isJudgeable } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import { type Block, note, section, table } from "../blocks.js";
 import { type Entry, outcomeName, type QuestionSubject, type Subject } from "../subject.js";
-import { clipped, probabilityText } from "../words.js";
+import { clipped, LONGEST_NAME, probabilityText } from "../words.js";
 
 const MOST_ROWS = 10;
 const CONFIDENT = 0.9;
-const LONGEST_NAME = 80;
 const LONGEST_TEXT = 400;
 
 const isMistake = (row: Observation): boolean => row.correct === false && isAnswered(row);

@@ -1,6 +1,7 @@
 import { count, whole } from "../../core/format.js";
 import { type Block, note, section, table } from "../blocks.js";
 import { engineCell, type QuestionSubject } from "../subject.js";
+import { clipped, LONGEST_NAME } from "../words.js";
 import { rateCell } from "./comparison.js";
 
 const MOST_KINDS = 20;
@@ -13,7 +14,7 @@ export function slicesSection({ ranked }: QuestionSubject): Block | undefined {
   const tables = Array.from({ length: Math.ceil(ranked.length / ENGINES_ACROSS) }, (_, part) => {
     const entries = ranked.slice(part * ENGINES_ACROSS, (part + 1) * ENGINES_ACROSS);
     const rows = kinds.slice(0, MOST_KINDS).map(({ kind, cases }) => [
-      kind,
+      clipped(kind, LONGEST_NAME),
       whole(cases),
       ...entries.map(({ result }) => {
         const slice = result.slices.find((candidate) => candidate.kind === kind);
