@@ -11,6 +11,9 @@ export const JOURNAL_VERSION = 1;
 /** The bands of a verdict in which the application acts on the answer with nobody asked. */
 export const ACCEPTED_BANDS: readonly string[] = ["act", "allow", "quarantine"];
 
+/** The label of a case that none of the options fits. */
+export const NO_OPTION = "(none of these)";
+
 export const ACTION_STATUSES = ["applied", "rejected", "expired", "skipped", "unknown"] as const;
 export type ActionStatus = (typeof ACTION_STATUSES)[number];
 

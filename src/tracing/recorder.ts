@@ -9,7 +9,7 @@ import { type PreparedQuestion, plainQuestion, prepareQuestions, prepareRequest 
 import { isFree } from "../core/price.js";
 import type { Questions, State } from "../core/question.js";
 import { shadow } from "../engines/wrappers/shadow.js";
-import { ACCEPTED_BANDS, decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
+import { decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
 import type { AnswerRecord, DecisionEvent, EngineRecord } from "../journal/schema.js";
 import type { Definition } from "../journal/writer.js";
 import { type Journal, type JournalOptions, RunJournal } from "./journal.js";
@@ -18,7 +18,7 @@ import { DEFAULT_PHASE, observationTime, type Trace, type TraceOptions } from ".
 export interface AuditOptions {
   /** The chance that a decision is drawn, from 0 to 1. */
   readonly probability: number;
-  /** `accepted` draws only among decisions in which a gate accepted an answer. `all` by default. */
+  /** `accepted` draws only among decisions with an answer that a gate did not hand over. `all` by default. */
   readonly among?: "all" | "accepted";
   /** Keeps the inputs of the decisions drawn, so that someone can label them. */
   readonly recordInputs?: boolean;
@@ -246,9 +246,9 @@ function questionDefinition(runId: string, question: PreparedQuestion, worded: b
   };
 }
 
-/** With no gate in front, every answer goes to the application. */
+/** A policy makes promises about its `confirm` and `warn` bands too. With no gate, every answer counts. */
 function isAccepted({ verdict, status }: AnswerRecord): boolean {
-  return verdict ? ACCEPTED_BANDS.includes(verdict.band) : status === "ok";
+  return verdict ? verdict.band !== "hand_over" : status === "ok";
 }
 
 function checkedRedaction(state: State | undefined): State | undefined {

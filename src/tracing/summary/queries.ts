@@ -1,4 +1,4 @@
-import { ACCEPTED_BANDS } from "../../journal/events.js";
+import { ACCEPTED_BANDS, NO_OPTION } from "../../journal/events.js";
 import type { Period } from "./period.js";
 
 /** Somewhere that holds the table of events, with the little in which its SQL differs from the other's. */
@@ -195,7 +195,7 @@ export class SummaryQueries {
         ${countIf(`truth IS NOT NULL AND ${accepted}`)} AS labelled_accepted,
         ${countIf(`${correct} AND ${accepted}`)} AS correct_accepted, ${countIf("foreign_label AND NOT shadow")} AS foreign_labels
       FROM results LEFT JOIN (
-        SELECT labels.*, NOT contains(outcomes, truth) AS foreign_label
+        SELECT labels.*, (truth <> '${NO_OPTION}' AND NOT contains(outcomes, truth)) AS foreign_label
         FROM labels LEFT JOIN options ON question_hash = label_hash WHERE recency = 1
       ) latest ON label_about = about AND label_asked = asked
       WHERE band IS NOT NULL OR truth IS NOT NULL

@@ -94,6 +94,12 @@ it("scores the latest label, counts a labelled failure as wrong, and lends label
   expect(warnings).toEqual([expect.stringContaining("1 answer whose label is none of the options")]);
 });
 
+it("counts an answer as wrong, with no warning, when no option fits", async () => {
+  const question = event("question", { hash: "h", type: "choice", outcomes: ["a", "b"] });
+  const { entries, warnings } = await ofEvents([question, decision("1"), label("1", "(none of these)")]);
+  expect([entries[0].accuracy, warnings]).toEqual([0, []]);
+});
+
 it("warns of a label that does not say which of several questions it is for", async () => {
   const answers = [answer(), answer({ question: "other" })];
   const { entries, warnings } = await ofEvents([
