@@ -5,7 +5,7 @@ import { parseHTML } from "linkedom";
 import { describe, expect, it } from "vitest";
 import { scratch } from "../../test/scratch.js";
 import { simulatedEngine, simulatedRun } from "../../test/simulated-run.js";
-import { calibrate, defineEngine, report } from "../index.js";
+import { bench, calibrate, defineEngine, report } from "../index.js";
 
 const strong = simulatedEngine("strong", { skill: 8, latencyMs: 200, usdPer1k: 0.5 });
 const weak = simulatedEngine("weak", { skill: 2, latencyMs: 20, usdPer1k: 0.01 });
@@ -195,4 +195,27 @@ it("stays under 2 MB with 12 engines and 40 questions", { timeout: 30_000 }, asy
   const { texts } = await pageFor(run);
   expect(texts("summary")).toContain("q39");
   expect(statSync(join(run, "report.html")).size).toBeLessThan(2_000_000);
+});
+
+describe("a report rebuilt from the run", () => {
+  const engines = [
+    defineEngine({ name: "e", answer: () => ({ answers: { stars: { probabilities: [0.1, 0.2, 0.7] } } }) }),
+  ];
+  const cases = [{ state: "a", expected: 3 }, { state: "b" }];
+
+  it.each([{ criteria: ["bad", "fair", "good"], first_level: 1 }, { criteria: ["1", "2", "3"] }])(
+    "counts levels as the labels do, and repeats bench's warnings: %j",
+    async (scale) => {
+      const questions = { stars: { type: "score", ...scale } };
+      const { run, warnings } = await bench({ cases, questions, engines, out: scratch() });
+      const [row] = parse(await fileFor(run, "answers.csv"), { columns: true, bom: true });
+      expect(row).toMatchObject({
+        "stars.expected": "3",
+        "stars.e.answer": "3",
+        "stars.e.p(1)": "0.1",
+        "stars.e.p(3)": "0.7",
+      });
+      expect((await pageFor(run)).texts(".warning")).toContain(`Warning ${warnings[0]}`);
+    },
+  );
 });

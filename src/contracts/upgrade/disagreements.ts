@@ -119,6 +119,10 @@ function outcomeOf(label: unknown, question: RunQuestion, place: string): string
   // Levels are counted as the answers beside them are.
   const reader = labelReader(prepared, { first_level: 0 });
   const outcome = reader.read(label);
+  if (typeof label === "number" && outcome !== labelReader(prepared, question).read(label)) {
+    const remedy = 'Give the level\'s words, or its "value" from 0 in quotes, as in the answers beside it.';
+    throw inputError(place, `${label} is ambiguous: levels count from 0 here, and otherwise in the suite.`, remedy);
+  }
   if (outcome !== undefined) return outcome;
   const { problem, remedy } = reader.explain(label);
   throw inputError(place, problem, remedy);

@@ -249,3 +249,19 @@ describe("a ranking", () => {
     expect(await actions("b")).toMatchObject({ verdict: "worse", changed_actions: 200 });
   });
 });
+
+it("takes no bare number for a level when the suite counts from 1", async () => {
+  const asked = { q: { type: "score", criteria: ["bad", "fair", "good"], first_level: 1 } };
+  const run = await benched(
+    casesOf(1, () => ({})),
+    { a: () => ({ value: 1 }), b: () => ({ value: 2 }) },
+    { asked },
+  );
+  const labels = (await upgrade({ run, from: "a", to: "b" })).disagreements.path;
+  const withLabel = (q) => {
+    writeFileSync(labels, jsonl(rowsIn(labels).map((row) => ({ ...row, expected: { q } }))));
+    return upgrade({ run, from: "a", to: "b", labels });
+  };
+  await expect(withLabel(2)).rejects.toThrow(/2 is ambiguous/);
+  for (const label of ["2", "good"]) expect((await withLabel(label)).questions[0].gained).toBe(1);
+});

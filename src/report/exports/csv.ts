@@ -1,7 +1,8 @@
 import { own } from "../../core/json.js";
 import { tidy } from "../../core/rounding.js";
+import { numberOf } from "../../formats/records/values.js";
 import { type Observation, offeredOutcomes, totalOf } from "../../run/observation.js";
-import type { RunCase } from "../../run/plan.js";
+import type { Plan, RunCase, RunQuestion } from "../../run/plan.js";
 import type { Entry, Subject } from "../subject.js";
 import { failureName } from "../words.js";
 
@@ -30,9 +31,9 @@ export function* casesCsv(subject: Subject): Generator<string> {
   const groups = [
     caseColumns(subject),
     ...subject.questions.flatMap(({ id, wordings, entries }) => {
-      const outcomes = [...new Set(wordings.flatMap((wording) => wording.outcomes))];
+      const outcomes = [...new Set(wordings.flatMap((one) => one.outcomes.map((outcome) => asLabel(one, outcome))))];
       const inPlanOrder = plan.engines.map(({ name }) => entries.find(({ engine }) => engine === name)!);
-      return [labelColumns(id), ...inPlanOrder.map((entry) => answerColumns(id, outcomes, entry))];
+      return [labelColumns(id, plan), ...inPlanOrder.map((entry) => answerColumns(id, outcomes, entry))];
     }),
   ];
   const line = (values: (group: ColumnGroup) => readonly Value[]): string =>
@@ -55,8 +56,23 @@ function caseColumns({ textOf }: Subject): ColumnGroup {
   };
 }
 
-function labelColumns(question: string): ColumnGroup {
-  return { titles: [`${question}.expected`], cells: ({ labels }) => [own(labels, question)?.expected] };
+/** An outcome as the user's labels write it. A run counts levels from 0, and their scale may not. */
+function asLabel({ type, first_level, descriptions }: RunQuestion, outcome: string): string {
+  if (type !== "score") return outcome;
+  if (first_level !== undefined) return String(Number(outcome) + first_level);
+  const isNumbered = descriptions?.every((level) => numberOf(level) !== undefined);
+  return isNumbered ? String(descriptions![Number(outcome)]) : outcome;
+}
+
+function labelColumns(id: string, plan: Plan): ColumnGroup {
+  return {
+    titles: [`${id}.expected`],
+    cells({ labels, questions }) {
+      const label = own(labels, id);
+      const question = label && questions.map((at) => plan.questions[at]!).find((one) => one.id === id);
+      return [label && question && asLabel(question, label.expected)];
+    },
+  };
 }
 
 function answerColumns(question: string, outcomes: readonly string[], { engine, rows }: Entry): ColumnGroup {
@@ -70,7 +86,8 @@ function answerColumns(question: string, outcomes: readonly string[], { engine, 
     const cells = new Array<Value>(spread.length).fill(null);
     const { probabilities = [] } = row.answer;
     const [offered, total] = [offeredOutcomes(row), totalOf(probabilities)];
-    for (const [at, given] of probabilities.entries()) cells[positions.get(offered[at]!)!] = tidy(given / total);
+    for (const [at, given] of probabilities.entries())
+      cells[positions.get(asLabel(row.question, offered[at]!))!] = tidy(given / total);
     return cells;
   };
   // Observations come in the order of the rows, so each is looked at once.
@@ -84,7 +101,8 @@ function answerColumns(question: string, outcomes: readonly string[], { engine, 
       const { value, probability, confidence, code } = row.answer;
       const status = failureName({ kind: row.answer.status, code });
       const correct = row.correct === null ? null : Number(row.correct);
-      return [status, value, correct, probability, confidence, row.latencyMs, row.costUsd, ...distribution(row)];
+      const answer = value === undefined ? null : asLabel(row.question, value);
+      return [status, answer, correct, probability, confidence, row.latencyMs, row.costUsd, ...distribution(row)];
     },
   };
 }
