@@ -64,7 +64,7 @@ export function auditAdvice({ verdict, policies, risk, horizon_days }: AuditRepo
     return `${chance} Calibrate again on recent cases.`;
   }
   if (policies.every(({ claims }) => claims.every(({ drawn }) => drawn === 0))) {
-    return "Draw a sample first: give `audit` to the recorder, or --audit to `sureline serve`.";
+    return "Draw a sample first: give `audit` to the recorder, or --audit-rate to `sureline serve`.";
   }
   return policies.some(({ waiting }) => waiting > 0)
     ? "Label the waiting draws, oldest first."

@@ -18,7 +18,7 @@ export function labelFolder(path: string): string {
 
 /**
  * Loads `events`, and makes from it `answers`, a row for each question of each decision, and `labels`, the latest
- * label for each of those. Resolves with warnings.
+ * label for each of those. An answer and its shadows have one `subject`. Resolves with warnings.
  */
 export async function loadAnswers(database: Database, paths: readonly string[]): Promise<string[]> {
   const all = [...new Set([...paths, ...paths.map(labelFolder).filter((folder) => existsSync(folder))])];
@@ -31,6 +31,7 @@ export async function loadAnswers(database: Database, paths: readonly string[]):
   }
   await database.rows(`CREATE OR REPLACE TABLE answers AS
     SELECT seq, decision_id, run_id, written_ms AS ms, engine, shadow_of, sample_probability AS chance, alone,
+      coalesce(shadow_of, decision_id) AS subject,
       a.question, a.question_hash, a.type, a.status, a.value, a.probability, a.model, a.engine AS stage,
       coalesce(a.escalated, false) AS escalated, a.band, a.reason, a.policy, a.threshold
     FROM (SELECT seq, decision_id, run_id, written_ms, engine, shadow_of, sample_probability,
@@ -38,7 +39,7 @@ export async function loadAnswers(database: Database, paths: readonly string[]):
   // A model's own answer, copied as a label, would agree with it every time.
   await database.rows(`CREATE OR REPLACE TABLE labels AS
     SELECT a.decision_id, a.question, l.expected, list_append(coalesce(l.acceptable, []), l.expected) AS acceptable,
-      l.source, l.labeler, l.written_ms AS labelled_ms
+      l.source, l.labeler
     FROM answers a JOIN (SELECT decision_id, question, expected, acceptable, source, labeler, written_ms, seq
         FROM events WHERE event = 'label' AND source IS DISTINCT FROM 'self') l ON l.decision_id = a.decision_id
     WHERE coalesce(l.question = a.question, a.alone)

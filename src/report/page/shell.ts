@@ -7,13 +7,19 @@ export interface Page {
   readonly body: Html;
   /** Each is called in the browser with `window`. Only its source gets there, so it can use nothing outside itself. */
   readonly scripts?: readonly ((window: never) => void)[];
+  /** Added to the style sheet. */
+  readonly style?: string;
+  /** Lets it talk to the server that it came from. */
+  readonly live?: boolean;
 }
 
-/** One file that may run its own style and script, and may fetch nothing. */
-export function pageOf({ title, body, scripts = [] }: Page): string {
+/** One file that may run its own style and script, and may fetch nothing unless it is live. */
+export function pageOf({ title, body, scripts = [], style = "", live = false }: Page): string {
+  const sheet = STYLE + style;
+  const reach = live ? "connect-src 'self'; form-action 'self'" : "form-action 'none'";
   const script = scripts.map((run) => `(${run})(window);`).join("\n");
   const only = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
-  const policy = `default-src 'none'; style-src ${only(STYLE)}; script-src ${only(script)}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; style-src ${only(sheet)}; script-src ${only(script)}; img-src data:; base-uri 'none'; ${reach}`;
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -23,7 +29,7 @@ export function pageOf({ title, body, scripts = [] }: Page): string {
 <meta name="generator" content="Sureline">
 <link rel="icon" href="data:,">
 <title>${title}</title>
-<style>${new Html(STYLE)}</style>
+<style>${new Html(sheet)}</style>
 </head>
 <body>
 ${body}
