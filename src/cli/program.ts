@@ -14,13 +14,21 @@ import { replayCommand } from "./commands/replay.js";
 import { reportCommand } from "./commands/report.js";
 import { summaryCommand } from "./commands/summary.js";
 import { upgradeCommand } from "./commands/upgrade.js";
+import { viewCommand } from "./commands/view.js";
 
 // A command's file loads its library only when it runs, which keeps --help and --version quick.
 const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> = {
   "Which engine, on my own cases?": [initCommand, benchCommand, reportCommand, abCommand, askCommand, providersCommand],
   "When may I act on its answer?": [calibrateCommand],
   "Is the upgrade safe?": [contractCommand, upgradeCommand],
-  "What happened in production?": [summaryCommand, auditCommand, replayCommand, exportCommand, demoCommand],
+  "What happened in production?": [
+    summaryCommand,
+    viewCommand,
+    auditCommand,
+    replayCommand,
+    exportCommand,
+    demoCommand,
+  ],
 };
 
 export function createProgram(): Command {
