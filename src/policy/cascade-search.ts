@@ -13,7 +13,7 @@ import { policyOf, type Setting } from "./policy.js";
  * The probabilities below which a first stage may pass a case on. They are fixed in advance: one fitted to these cases
  * would choose, by their labels, which of them the second stage is judged on.
  */
-export const HAND_OFFS: readonly number[] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999];
+const HAND_OFFS: readonly number[] = [0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 0.999];
 
 /** An engine, and what it may accept when it stands alone. */
 export interface Contender {

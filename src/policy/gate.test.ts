@@ -123,7 +123,8 @@ describe("a gate on one engine", () => {
     expect(answers.desk.verdict).toMatchObject({ band: "hand_over", reason: "failure", fallback: "llm" });
   });
 
-  it("refuses a lock that was not awaited", () => {
+  it("refuses a lock that was not awaited", async () => {
+    await expect(loadGate(Promise.resolve(lock))).rejects.toThrow("await readLock");
     expect(() => gate(engine("a", sure(1)), Promise.resolve(lock))).toThrow("await readLock");
   });
 });

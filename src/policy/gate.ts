@@ -1,11 +1,10 @@
 import type { AnswerOf, Failure, Result } from "../core/answer.js";
 import { type DecideOptions, type Decision, type DecisionRequest, type Engine, wrapEngine } from "../core/engine.js";
-import { usageError } from "../core/errors.js";
 import { put } from "../core/json.js";
 import { type PreparedQuestion, prepareQuestions, questionSetHash, withEligible } from "../core/prepare.js";
 import type { Question, Questions } from "../core/question.js";
 import { judgeWith } from "./apply.js";
-import { type Lock, refuseEdited } from "./lock.js";
+import { checkLock, type Lock } from "./lock.js";
 import { temperedProbability } from "./tempered.js";
 import type { Band, Verdict } from "./verdict.js";
 
@@ -45,10 +44,7 @@ const setHashes = new WeakMap<readonly PreparedQuestion[], string>();
 
 /** Gives each of an engine's results its band under a lock's policies. What no policy vouches for is handed over. */
 export function gate<Extra, Added>(engine: Engine<Extra, Added>, lock: Lock): Gate<Extra, Added> {
-  if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
-    throw usageError("gate", "its second argument is not a lock.", "Pass `await readLock(path)`.");
-  }
-  refuseEdited(lock, "gate");
+  checkLock(lock, "gate");
   const judge = judgeWith(lock, { name: engine.name, details: engine.info?.details });
   const temperatures = new Map(lock.policies.map(({ id, temperature }) => [id as string | null, temperature]));
 

@@ -18,7 +18,7 @@ export interface Shortfall {
 }
 
 /** Every threshold on some answers, and which of them meet a target. All that do hold at once, so any may be picked. */
-export class Ladder {
+class Ladder {
   private readonly passing: readonly number[];
   private passes?: ReadonlySet<number>;
 

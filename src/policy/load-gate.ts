@@ -9,7 +9,7 @@ import type { Questions } from "../core/question.js";
 import { loadEmbedding, loadTfidf } from "../engines/embedded/index.js";
 import { askAbout, cascade } from "../engines/wrappers/cascade.js";
 import { type Gate, gate } from "./gate.js";
-import { DEFAULT_LOCK, type Lock, type Policy, readLock, routeKey, type Stage } from "./lock.js";
+import { checkLock, DEFAULT_LOCK, type Lock, type Policy, readLock, routeKey, type Stage } from "./lock.js";
 
 export interface LoadGateOptions {
   /** Engines under the names that they had in the run. Models that `bench` trained and saved need not be given. */
@@ -37,6 +37,7 @@ export async function loadGate(
   options: LoadGateOptions = {},
 ): Promise<LoadedGate> {
   const lock = typeof source === "string" ? await readLock(source) : source;
+  checkLock(lock, "loadGate");
   const winners = policiesToUse(lock, options.use, typeof source === "string" ? source : "lock").filter(
     ({ ranking }) => !ranking,
   );

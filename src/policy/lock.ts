@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { dirname, relative, resolve, sep } from "node:path";
-import { fileError, inputError } from "../core/errors.js";
+import { fileError, inputError, usageError } from "../core/errors.js";
 import { writeAtomically } from "../core/files.js";
 import { hashOf } from "../core/identity.js";
 import { isRecord, parseJson } from "../core/json.js";
@@ -36,13 +36,16 @@ export async function readLock(path: string = DEFAULT_LOCK): Promise<Lock> {
     const issue = parsed.error.issues[0]!;
     throw inputError(`${path}, at ${issue.path.join(".")}`, `${issue.message}.`, RESTORE);
   }
-  refuseEdited(parsed.data, path);
+  checkLock(parsed.data, path);
   return withModelFiles(parsed.data, (file) => resolve(dirname(path), file));
 }
 
-/** An advisory policy is never applied, so one may be switched off by hand. */
-export function refuseEdited({ policies }: Lock, place: string): void {
-  const edited = policies.find((policy) => policy.status !== "advisory" && policy.id !== policyId(policy));
+/** Refuses what is not a lock, or has an edited policy. One that was made advisory is only switched off. */
+export function checkLock(lock: Lock, place: string): void {
+  if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
+    throw usageError(place, "what it was given is not a lock.", "Pass `await readLock(path)`.");
+  }
+  const edited = lock.policies.find((policy) => policy.status !== "advisory" && policy.id !== policyId(policy));
   if (!edited) return;
   const problem = `the policy for ${quoted(edited.engine)} on ${quoted(edited.question)} was edited, so its guarantee is void.`;
   throw inputError(place, problem, RESTORE);

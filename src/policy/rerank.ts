@@ -15,7 +15,7 @@ import {
 import type { Content, NoulQuestion } from "../core/question.js";
 import { rankOrder } from "../stats/ranking.js";
 import { policyFor } from "./apply.js";
-import type { Lock, Policy } from "./lock.js";
+import { checkLock, type Lock, type Policy } from "./lock.js";
 import { type Asked, type Judged, objectionTo, type Reason } from "./verdict.js";
 
 export interface RerankRequest<Candidate> {
@@ -54,9 +54,7 @@ export async function rerank<Candidate>(
   request: RerankRequest<Candidate>,
 ): Promise<Reranked<Candidate>> {
   const { question: id, query, candidates, text = (candidate) => candidate as Content, signal } = request;
-  if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
-    throw usageError("rerank", "its second argument is not a lock.", "Pass `await readLock(path)`.");
-  }
+  checkLock(lock, "rerank");
   if (!Array.isArray(candidates) || candidates.length > LIMITS.questions) {
     throw usageError(
       "rerank",
