@@ -40,10 +40,22 @@ export type Gate<Extra = unknown, Added = unknown, Options = DecideOptions> = {
   ): Promise<GatedDecision<Q, Extra> & Added>;
 } & Engine<Extra & Gated, Added>;
 
+// Read off `decide`, since inference from a recorder or a gate takes a whole answer, `value` and all, for the extra.
+type DecisionOf<Inner extends Engine> = Awaited<ReturnType<Inner["decide"]>>;
+type ExtraOf<Inner extends Engine> = Omit<DecisionOf<Inner>["answers"][string], "ok" | "band" | "verdict">;
+type AddedBy<Inner extends Engine> = Omit<DecisionOf<Inner>, keyof Decision>;
+
+/** A gate that keeps what `Inner` adds to results and decisions. */
+export type GateOf<Inner extends Engine, Added = unknown, Options = DecideOptions> = Gate<
+  ExtraOf<Inner>,
+  AddedBy<Inner> & Added,
+  Options
+>;
+
 const setHashes = new WeakMap<readonly PreparedQuestion[], string>();
 
 /** Gives each of an engine's results its band under a lock's policies. What no policy vouches for is handed over. */
-export function gate<Extra, Added>(engine: Engine<Extra, Added>, lock: Lock): Gate<Extra, Added> {
+export function gate<Inner extends Engine>(engine: Inner, lock: Lock): GateOf<Inner> {
   checkLock(lock, "gate");
   const judge = judgeWith(lock, { name: engine.name, details: engine.info?.details });
   const temperatures = new Map(lock.policies.map(({ id, temperature }) => [id as string | null, temperature]));
@@ -71,5 +83,5 @@ export function gate<Extra, Added>(engine: Engine<Extra, Added>, lock: Lock): Ga
       put(answers, id, gated);
     }
     return { ...decision, answers };
-  }) as Gate<Extra, Added>;
+  }) as GateOf<Inner>;
 }
