@@ -1,0 +1,65 @@
+import { once } from "node:events";
+import { type Command, Option } from "commander";
+import { usageError } from "../../core/errors.js";
+import type { ServeOptions } from "../../server/index.js";
+import { example, number } from "../arguments.js";
+import { interruptible } from "../interrupt.js";
+import { note, print, warn } from "../output.js";
+
+export function serveCommand(program: Command): void {
+  program
+    .command("serve")
+    .summary("put an engine, a journal and a gate behind a URL")
+    .description(
+      "Serve System One and OpenAI Decisions in front of an engine. An application changes only its base URL.",
+    )
+    .argument("[suite]", "a suite file or a providers.toml (default: sureline.yaml, if there is one)")
+    .option("--engine <name>", "an engine of the suite, or a provider (default: the lock's choice)")
+    .option("--model <name>", "in place of the engine's own")
+    .option("--endpoint <url>", "in place of the engine's own")
+    .option("--lock <file>", "add this lock's verdict to each answer")
+    .option("--journal <dir>", "where decisions are recorded", "journal")
+    .option("--record-inputs", "keep every state and question in the journal")
+    .option("--audit-rate <share>", "draw this share of decisions for audit, from 0 to 1", number)
+    .addOption(
+      new Option("--audit-among <which>", "the decisions to draw from (default: all)").choices(["all", "accepted"]),
+    )
+    .option("--audit-inputs", "keep the inputs of the decisions drawn, so that someone can label them")
+    .option("--shadow <name>", "also ask this engine, after each reply, and journal its answers")
+    .option("--port <number>", "0 takes any free port (default: 8484)", number)
+    .option("--host <address>", "any but loopback needs a token in SURELINE_TOKEN (default: 127.0.0.1)")
+    .option("--concurrency <count>", "requests past this many at once get a 429 (default: 256)", number)
+    .option("--max-body <MiB>", "the largest request, as sent and decompressed (default: 8)", number)
+    .addHelpText(
+      "after",
+      example("serve --engine jev", "serve --lock sureline.lock.json --audit-rate 0.02 --audit-inputs --shadow tfidf"),
+    )
+    .action((suite: string | undefined, flags: Flags) => run({ ...flags, suite }));
+}
+
+interface Flags extends ServeOptions {
+  readonly auditRate?: number;
+  readonly auditAmong?: "all" | "accepted";
+  readonly auditInputs?: boolean;
+}
+
+async function run(flags: Flags): Promise<void> {
+  const audit = auditOf(flags);
+  const gateway = await (await import("../../server/index.js")).serve({ ...flags, audit, onWarning: warn });
+  await interruptible(async (signal) => {
+    note(`Serving ${gateway.engine}${flags.lock ? ` under ${flags.lock}` : ""}. Decisions go to ${flags.journal}.`);
+    print(gateway.url);
+    await once(signal, "abort");
+    note("Finishing the requests under way.");
+    await gateway.close();
+  });
+}
+
+function auditOf({ auditRate: probability, auditAmong: among, auditInputs }: Flags): ServeOptions["audit"] {
+  if (probability === undefined && !among && !auditInputs) return undefined;
+  if (probability !== undefined && probability >= 0 && probability <= 1) {
+    return { probability, among, recordInputs: auditInputs };
+  }
+  const problem = probability === undefined ? "the other audit flags need it." : `${probability} is not a share.`;
+  throw usageError("--audit-rate", problem, "Give a number from 0 to 1, such as 0.02.");
+}
