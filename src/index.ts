@@ -10,5 +10,6 @@ export * from "./engines/index.js";
 export * from "./evaluators/index.js";
 export * from "./policy/index.js";
 export * from "./report/index.js";
+export * from "./server/index.js";
 export * from "./stats/index.js";
 export * from "./tracing/index.js";

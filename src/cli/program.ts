@@ -12,6 +12,7 @@ import { initCommand } from "./commands/init.js";
 import { providersCommand } from "./commands/providers.js";
 import { replayCommand } from "./commands/replay.js";
 import { reportCommand } from "./commands/report.js";
+import { serveCommand } from "./commands/serve.js";
 import { summaryCommand } from "./commands/summary.js";
 import { upgradeCommand } from "./commands/upgrade.js";
 import { viewCommand } from "./commands/view.js";
@@ -22,6 +23,7 @@ const GROUPS: Readonly<Record<string, readonly ((program: Command) => void)[]>> 
   "When may I act on its answer?": [calibrateCommand],
   "Is the upgrade safe?": [contractCommand, upgradeCommand],
   "What happened in production?": [
+    serveCommand,
     summaryCommand,
     viewCommand,
     auditCommand,
