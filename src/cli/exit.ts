@@ -1,6 +1,7 @@
 import { CommanderError } from "commander";
 import { SurelineError } from "../core/errors.js";
 import { printable } from "../core/format.js";
+import { debugError } from "../core/thrown.js";
 
 export const EXIT = { done: 0, failed: 1, input: 2, service: 3, inconclusive: 4, interrupted: 130 } as const;
 
@@ -8,7 +9,7 @@ export const EXIT = { done: 0, failed: 1, input: 2, service: 3, inconclusive: 4,
 export function reportError(error: unknown): number {
   // Commander has printed its own message.
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.input;
-  if (process.env.SURELINE_DEBUG) console.error(error);
+  debugError(error);
   if (error instanceof SurelineError) {
     console.error(`sureline: ${printable(error.message)}`);
     return error.code === "service" ? EXIT.service : EXIT.input;
