@@ -1,6 +1,5 @@
 import { questionSetHash } from "../core/prepare.js";
 import { type Route, routeOf } from "../engines/wrappers/cascade.js";
-import type { DecisionEvent } from "../journal/schema.js";
 import type { Observation } from "../run/observation.js";
 import type { Plan, RunCase } from "../run/plan.js";
 import type { Run } from "../run/run.js";
@@ -44,14 +43,6 @@ export function judgeWith(lock: Lock, engine: Judgeable): Judge {
 function passesAllAccepted({ stages, below, grey_zone, rule }: Route, policy: Policy): boolean {
   if (stages[0] !== policy.engine || !below || grey_zone || rule || policy.guard) return false;
   return policy.stages.every(({ lines }) => lines.every(({ threshold }) => (threshold ?? 1) >= below[0]!));
-}
-
-/** The verdicts for the answers of a journal's decision, in their order. */
-export function judgeDecision(judge: Judge, { answers }: Pick<DecisionEvent, "answers">): Verdict[] {
-  const setHash = questionSetHash(
-    answers.map(({ question, question_hash }) => ({ id: question, hash: question_hash })),
-  );
-  return answers.map((answer) => judge(answer.question, answer, { questionHash: answer.question_hash, setHash }));
 }
 
 export interface Applied {

@@ -9,7 +9,7 @@ import { failure } from "../core/answer.js";
 import { defineEngine } from "../core/define-engine.js";
 import { prepareRequest } from "../core/prepare.js";
 import { decisionEvent, engineRecord } from "../journal/events.js";
-import { judgeDecision, judgeWith } from "./apply.js";
+import { judgeWith } from "./apply.js";
 import { calibrateRun } from "./calibrate.js";
 import { calibrate, cascade, gate, loadGate, readLock } from "./index.js";
 import { writeLock } from "./lock.js";
@@ -152,7 +152,8 @@ describe("a gate on a cascade", () => {
     expect(`${live.band} ${live.reason}`).toBe(expected);
     const record = engineRecord(loaded);
     const event = decisionEvent({ engine: record, questions: prepareRequest(request) }, decision);
-    expect(judgeDecision(judgeWith(lock, record), event)).toEqual([live]);
+    const [answer] = event.answers;
+    expect(judgeWith(lock, record)("desk", answer, { questionHash: answer.question_hash, setHash: "" })).toEqual(live);
   });
 
   it("holds a stage to confirm on a route that was not calibrated", async () => {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { binomialCdf, binomialUpperBound, clopperPearson } from "./binomial.js";
+import { binomialCdf, binomialLowerBound, binomialUpperBound } from "./binomial.js";
 import { normalCdf, studentCritical } from "./distributions.js";
 
 // scipy 1.17: binom.cdf
@@ -18,7 +18,6 @@ it.each([
 it("handles the ends of the distribution", () => {
   expect([binomialCdf(-1, 5, 0.5), binomialCdf(5, 5, 0.5), binomialCdf(0, 1e6, 0.5)]).toEqual([0, 1, 0]);
   expect([binomialCdf(2, 5, 0), binomialCdf(2, 5, 1)]).toEqual([1, 0]);
-  expect(clopperPearson(0, 0)).toBeNull();
 });
 
 // statsmodels 0.15: proportion_confint(method="beta")
@@ -29,7 +28,8 @@ it.each([
   [3, 1e6, 0.99, 3.3786366951563994e-7, 1.0977433709098371e-5],
   [500_000, 1e6, 0.95, 0.49901951919531184, 0.5009804808046882],
 ])("bounds %d in %d at level %d exactly", (events, trials, level, low, high) => {
-  expect(clopperPearson(events, trials, level)).toEqual([expect.closeTo(low, 11), expect.closeTo(high, 11)]);
+  const bounds = [binomialLowerBound, binomialUpperBound].map((bound) => bound(events, trials, (1 + level) / 2));
+  expect(bounds).toEqual([expect.closeTo(low, 11), expect.closeTo(high, 11)]);
 });
 
 it("needs 59 flawless cases to bound the error by 5%", () => {

@@ -1,5 +1,4 @@
 import { betaCdf, betaQuantile, logChoose } from "./distributions.js";
-import type { Interval } from "./interval.js";
 
 /** The chance of exactly `events` in `trials`, for a rate strictly between 0 and 1. */
 export function binomialPmf(events: number, trials: number, rate: number): number {
@@ -21,11 +20,4 @@ export function binomialUpperBound(events: number, trials: number, level = 0.95)
 /** The one-sided Clopper-Pearson bound: the rate is at least this, with confidence `level`. */
 export function binomialLowerBound(events: number, trials: number, level = 0.95): number {
   return events <= 0 ? 0 : betaQuantile(1 - level, events, trials - events + 1);
-}
-
-/** The exact two-sided interval for a rate. */
-export function clopperPearson(events: number, trials: number, level = 0.95): Interval | null {
-  if (trials === 0) return null;
-  const oneSided = (1 + level) / 2;
-  return [binomialLowerBound(events, trials, oneSided), binomialUpperBound(events, trials, oneSided)];
 }
