@@ -32,7 +32,7 @@ it("reports the published figures of the three-engine recording in every format"
   const rows = new Map(parse(csv, { columns: true, bom: true }).map((row) => [row.id, row]));
   for (const line of read(dataPath("recorded/three-engines-judge/jev.jsonl")).trim().split("\n")) {
     const { case_id, probabilities } = JSON.parse(line);
-    const written = [0, 1, 2, 3, 4].map((level) => Number(rows.get(case_id)[`quality.jev.p(${level})`]));
+    const written = [1, 2, 3, 4, 5].map((level) => Number(rows.get(case_id)[`quality.jev.p(${level})`]));
     expect(written).toEqual(Object.values(probabilities).map((share) => expect.closeTo(share, 9)));
   }
 });
