@@ -3,6 +3,7 @@ import { usageError } from "../core/errors.js";
 import { count, percent } from "../core/format.js";
 import { own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { checkNames } from "../core/options.js";
 import { openRun, type Run } from "../run/run.js";
 import {
   type Candidate,
@@ -97,8 +98,7 @@ const OPTION_NAMES = [...Object.keys(SETTING_KEYS), "policies", "engines", "ques
 
 function checkOptions(run: Run, options: CalibrateRunOptions): void {
   // A misspelt target would silently become the default one.
-  const stray = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  if (stray) throw usageError("calibrate", `${quoted(stray)} is not an option.`, suggest(stray, OPTION_NAMES));
+  checkNames("calibrate", options, OPTION_NAMES);
   for (const name of ["engines", "questions"] as const) {
     const list = options[name];
     if (list !== undefined && (!Array.isArray(list) || list.length === 0)) {

@@ -2,7 +2,6 @@ import type { AuditReport, JournalAuditOptions } from "./audit/results.js";
 import type { CalibrateOptions, Calibration } from "./calibrate.js";
 
 export { type Cascaded, type CascadeOptions, cascade } from "../engines/wrappers/cascade.js";
-export { type Certificate, type CertifyOptions, certifyThreshold } from "../stats/certify.js";
 export { type Gate, type Gated, type GatedDecision, type GatedResult, gate } from "./gate.js";
 export { type LoadedGate, type LoadGateOptions, loadGate } from "./load-gate.js";
 export { type Lock, type Policy, readLock } from "./lock.js";

@@ -14,3 +14,10 @@ it("is null when nothing varies", () => {
   expect([spearman([], []), spearman([1, 2], [3, 3]), cohenKappa([], [])]).toEqual([null, null, null]);
   expect([cohenKappa([2, 2], [2, 2], "none"), cohenKappa([2, 2], [2, 2], "quadratic")]).toEqual([null, null]);
 });
+
+it("is exactly zero against a rater who always says the same", () => {
+  for (let rows = 3; rows < 30; rows++) {
+    const [varied, constant] = [Array.from({ length: rows }, (_, row) => row % 3), Array(rows).fill(1)];
+    expect([cohenKappa(varied, constant), cohenKappa(varied, constant, "quadratic")]).toEqual([0, 0]);
+  }
+});

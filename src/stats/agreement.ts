@@ -1,3 +1,4 @@
+import { tidy } from "../core/rounding.js";
 import { idCount, sumByCluster } from "./clusters.js";
 import { ascending } from "./quantile.js";
 
@@ -56,7 +57,7 @@ export function cohenKappa(
     if (gap !== 0) observed += weights === "none" ? 1 : gap * gap;
   }
   const expected = weights === "none" ? chanceMismatch(a, b) : chanceSquaredGap(a, b);
-  return expected === 0 ? null : 1 - observed / a.length / expected;
+  return expected === 0 ? null : 1 - tidy(observed / a.length / expected);
 }
 
 function chanceMismatch(a: ArrayLike<number>, b: ArrayLike<number>): number {

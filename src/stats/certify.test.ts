@@ -171,7 +171,7 @@ it.each([
   [{ correct: [true] }, /correct: has 1 entries, but scores has 2/],
   [{ correct: [true, "false"] }, /correct\[1\]: a string cannot be used/],
   [{ groups: [{}, {}] }, /groups\[0\]: an object cannot be used/],
-  [{ group: ["a", "a"] }, /group: is not an option/],
+  [{ group: ["a", "a"] }, /"group" is not an option/],
   [{ maxError: 5 }, /maxError: 5 cannot be used.*0\.05 for 5%/],
   [{ maxError: undefined }, /maxError: undefined/],
   [{ confidenceLevel: 1 }, /confidenceLevel: 1 cannot be used/],

@@ -1,4 +1,5 @@
 import { inputError } from "../core/errors.js";
+import { checkNames } from "../core/options.js";
 import { describeValue, requireShare } from "./arguments.js";
 import { labelsNeeded } from "./labels-needed.js";
 import { certifyRules, oneRowPerGroup, thresholdRules } from "./nested-rules.js";
@@ -102,8 +103,7 @@ function checkOptions(options: CertifyOptions): void {
   if (groups !== undefined) checkColumn("groups", groups, "Give a string or a number, or null for no group.", isGroup);
 
   // A misspelt `groups` or `confidenceLevel` would silently weaken the guarantee.
-  const unknown = Object.keys(options).find((name) => !OPTION_NAMES.includes(name));
-  if (unknown) throw inputError(`certifyThreshold ${unknown}`, "is not an option.", `Use ${OPTION_NAMES.join(", ")}.`);
+  checkNames("certifyThreshold", options, OPTION_NAMES);
   requireShare("certifyThreshold maxError", maxError, 0.05);
   requireShare("certifyThreshold confidenceLevel", confidenceLevel, 0.95);
 }

@@ -13,7 +13,7 @@ import {
 import { usageError } from "../../core/errors.js";
 import { hashOf } from "../../core/identity.js";
 import { own, put } from "../../core/json.js";
-import { quoted, suggest } from "../../core/nearest.js";
+import { checkNames } from "../../core/options.js";
 import { prepareRequest } from "../../core/prepare.js";
 import { compositeOf } from "./composite.js";
 
@@ -169,8 +169,7 @@ const OPTION_NAMES = ["name", "below", "greyZone", "unsure"];
 
 function routeFrom(engines: readonly Engine[], options: CascadeOptions): Route {
   const place = options.name === undefined ? "cascade" : `engine ${options.name}`;
-  const stray = Object.keys(options).find((key) => !OPTION_NAMES.includes(key));
-  if (stray) throw usageError(place, `${quoted(stray)} is not an option.`, suggest(stray, OPTION_NAMES));
+  checkNames(place, options, OPTION_NAMES);
   if (!Array.isArray(engines) || engines.length < 2 || engines.some((one) => typeof one?.decide !== "function")) {
     throw usageError(place, "a cascade is a list of two or more engines.", "List them, cheapest first.");
   }
