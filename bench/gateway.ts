@@ -72,15 +72,15 @@ async function compare(): Promise<void> {
   const proxy = await start(["--import", "tsx", join(import.meta.dirname, "support/proxy.ts"), upstream.origin]);
   const gateway = await startGateway(upstream.endpoint, workFolder());
   for (const [size, padding, requests] of [
-    ["80 bytes", "", 4_000],
-    ["10 kB", " More of the same.".repeat(550), 1_500],
+    ["80 bytes", "", 3_000],
+    ["10 kB", " More of the same.".repeat(550), 1_000],
   ] as const) {
     const round = (server: typeof proxy) => async () => {
       const before = await server.usage();
       const { perSecond } = await load(server.url, 32, requests, padding);
       const cpuUs = (1000 * ((await server.usage()).cpuMs - before.cpuMs)) / requests;
-      const direct = await load(upstream.origin, 1, 200, padding);
-      return { perSecond, cpuUs, addedMs: (await load(server.url, 1, 200, padding)).medianMs - direct.medianMs };
+      const direct = await load(upstream.origin, 1, 100, padding);
+      return { perSecond, cpuUs, addedMs: (await load(server.url, 1, 100, padding)).medianMs - direct.medianMs };
     };
     const samples = await inRounds(5, { "bare proxy": round(proxy), "sureline serve": round(gateway) });
     console.log(`A state of ${size}: throughput with 32 callers, and latency over a direct call with one`);

@@ -15,7 +15,10 @@ export async function readBody(request: IncomingMessage, maxBytes: number): Prom
       bytes += chunk.length;
       // The rest is read and dropped, since a caller that is cut off while sending never sees the reason.
       if (bytes <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0 || bytes === chunk.length) reject(tooLarge(maxBytes));
+      else if (bytes - chunk.length <= maxBytes) {
+        chunks.length = 0;
+        reject(tooLarge(maxBytes));
+      }
     });
     request.on("end", () => resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)));
     request.on("error", reject);
@@ -31,33 +34,36 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 /** A JSON object, with its keys in their written order. */
 export function parseBody(bytes: Uint8Array): JsonObject {
-  if (isTooDeep(bytes)) {
-    throw new Refusal(
-      400,
-      "nested_too_deep",
-      `The body is nested more than ${LIMITS.nesting} levels deep. Flatten it.`,
-    );
-  }
   try {
-    const value = parseJson(UTF8.decode(bytes));
+    const text = UTF8.decode(bytes);
+    checkDepth(text);
+    const value = parseJson(text);
     if (isRecord(value)) return value as JsonObject;
-  } catch {
-    // The parser's message would quote the text.
+  } catch (error) {
+    // The parser's own message would quote the text.
+    if (error instanceof Refusal) throw error;
   }
   throw new Refusal(400, "invalid_json", "The body is not a JSON object in UTF-8.");
 }
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
-
-/** Parsing a megabyte of brackets takes a hundred times its size, so depth is counted first. */
-function isTooDeep(bytes: Uint8Array): boolean {
+/** Parsing a megabyte of brackets takes many times its size, so depth is counted first. */
+function checkDepth(text: string): void {
   let depth = 0;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
-    if (byte === QUOTE) {
-      while (++at < bytes.length && bytes[at] !== QUOTE) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > LIMITS.nesting) return true;
+  for (let at = 0; at < text.length; at++) {
+    const sign = text[at];
+    if (sign === '"') at = closingQuote(text, at);
+    else if (sign === "]" || sign === "}") depth--;
+    else if ((sign === "[" || sign === "{") && ++depth > LIMITS.nesting) {
+      throw new Refusal(400, "nested_too_deep", `The body is nested over ${LIMITS.nesting} levels deep. Flatten it.`);
+    }
   }
-  return false;
+}
+
+function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }

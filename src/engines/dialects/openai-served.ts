@@ -27,7 +27,7 @@ export const servedOpenAi: ServedDialect = {
   },
 
   readQuestions: ({ questions }) =>
-    listOf(questions, "questions", LIMITS.questions).map((given, at) => {
+    listOf(questions, "questions").map((given, at) => {
       const { name = null } = fields(given);
       const place = `questions[${at}]`;
       return [name === null ? null : textAt(name, `${place}.name`), readQuestion(fields(given), place)];

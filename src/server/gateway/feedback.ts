@@ -1,28 +1,38 @@
 import { inputError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import type { PreparedQuestion } from "../../core/prepare.js";
+import { type PreparedQuestion, prepareQuestions } from "../../core/prepare.js";
 import type { ActionStatus } from "../../journal/events.js";
 import type { ActionOptions, Journal, LabelOptions, LabelValue } from "../../tracing/journal.js";
 import { Refusal } from "../refusal.js";
+import type { Asking } from "./questions.js";
 
 const ACTION_KEYS = ["decision_id", "status", "reason", "details"];
 const LABEL_KEYS = ["decision_id", "question", "expected", "acceptable", "unlisted", "source", "labeler"];
 const DECISION_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const GENERATION = 10_000;
+/** A generation ends at either, since an application may make up new questions for each request. */
+const GENERATION = { decisions: 10_000, questionCharacters: 2 ** 22 };
 
-type Asked = readonly Pick<PreparedQuestion, "id" | "outcomes">[];
+type Asked = readonly PreparedQuestion[];
 
 /** Journals what callers say came of their decisions. */
 export class Feedback {
   /** The latest decisions, in two generations, so that forgetting the older is one step. */
   private newer = new Map<string, Asked>();
   private older = new Map<string, Asked>();
+  private readonly sets = new Set<Asked>();
+  private characters = 0;
 
   constructor(private readonly journal: Journal) {}
 
-  remember(id: string, asked: Asked): void {
-    if (this.newer.size >= GENERATION) [this.older, this.newer] = [this.newer, new Map()];
+  remember(id: string, { questions, characters }: Asking): void {
+    if (this.newer.size >= GENERATION.decisions || this.characters >= GENERATION.questionCharacters) {
+      [this.older, this.newer, this.characters] = [this.newer, new Map(), 0];
+      this.sets.clear();
+    }
+    const asked = prepareQuestions(questions);
+    if (!this.sets.has(asked)) this.characters += characters;
+    this.sets.add(asked);
     this.newer.set(id, asked);
   }
 

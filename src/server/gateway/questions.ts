@@ -1,6 +1,7 @@
 import type { DecisionRequest } from "../../core/engine.js";
 import { inputError } from "../../core/errors.js";
 import { type JsonObject, orderedObject, parseJson } from "../../core/json.js";
+import { LIMITS } from "../../core/limits.js";
 import { quoted } from "../../core/nearest.js";
 import {
   type PreparedQuestion,
@@ -17,6 +18,8 @@ import { Refusal } from "../refusal.js";
 export interface Asking extends Pick<DecisionRequest, "questions" | "eligible"> {
   /** In the caller's order, with only the options that it offered. */
   readonly offered: readonly PreparedQuestion[];
+  /** Their length as JSON. */
+  readonly characters: number;
 }
 
 interface Known {
@@ -55,15 +58,18 @@ export class QuestionReader {
     }
     let asking = this.recent.get(text);
     if (!asking) {
-      asking = this.recognise(body);
+      asking = { ...this.recognise(body), characters: text.length };
       if (this.recent.size >= REMEMBERED_SETS) this.recent.clear();
       this.recent.set(text, asking);
     }
     return asking;
   }
 
-  private recognise(body: JsonObject): Asking {
+  private recognise(body: JsonObject): Omit<Asking, "characters"> {
     const given = this.served.readQuestions(body);
+    if (given.length > LIMITS.questions) {
+      throw inputError("questions", `there are ${given.length}.`, `Ask at most ${LIMITS.questions} at once.`);
+    }
     const names = given.map(([name]) => name);
     const labelled = given.map(([name, question], at) => [name ?? unusedId(at, names), question] as const);
     const repeated = names.find((name, at) => name !== null && names.indexOf(name) !== at);

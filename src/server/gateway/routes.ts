@@ -95,7 +95,7 @@ export class Routes {
       const { state, images } = served.readContent(body, files);
       const { questions, eligible } = asking;
       const decision = await engine.decide({ state, images, questions, eligible }, traceOptions(request));
-      this.feedback.remember(decision.id, prepareQuestions(questions));
+      this.feedback.remember(decision.id, asking);
       const reply = replyTo({ served, body, asking, decision, local: engine.info?.remote === false });
       if (reply.problem === undefined) return reply;
       if (reply.status >= 500) this.warn(String(reply.status), reply.problem);

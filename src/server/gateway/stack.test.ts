@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { startGateway } from "../../../test/gateway.js";
 import { jsonl, scratch } from "../../../test/scratch.js";
 import { bench, calibrate, loadGate, provider } from "../../index.js";
+import { readLock, writeLock } from "../../policy/lock.js";
 
 const WORDS = { billing: "invoice charge", shipping: "parcel courier", login: "password locked" };
 const desk = {
@@ -67,6 +68,22 @@ describe("with a lock", () => {
     expect(warnings).toEqual([expect.stringMatching(/every answer is handed over.*train/)]);
     const { body } = await call("/v1/systemone", { state, questions });
     expect(body.answers.desk).toMatchObject({ choice: "shipping", sureline: { band: "hand_over" } });
+  });
+
+  it("sends each question to the engine chosen for it", async () => {
+    const engines = { a: { provider: "tfidf" }, b: { provider: "tfidf" } };
+    const { lock } = await calibrated({ train: { share: 0.5 }, engines });
+    const locked = await readLock(lock);
+    for (const one of locked.questions) {
+      const wanted = one.id === "desk" ? "a" : "b";
+      one.chosen = locked.policies.find(({ question, engine }) => question === one.id && engine === wanted).id;
+    }
+    writeLock(lock, locked);
+    const { body } = await (await startGateway({ lock })).call("/v1/systemone", { state, questions });
+    expect(body.answers).toMatchObject({
+      desk: { sureline: { engine: "a", band: "act" } },
+      money: { sureline: { engine: "b", band: "act" } },
+    });
   });
 
   it("rebuilds a cascade", async () => {
