@@ -1,7 +1,7 @@
-import { readFile } from "node:fs/promises";
-import { fileError, inputError } from "../../core/errors.js";
+import { inputError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
-import { readHead } from "../../formats/records/text.js";
+import { fileSize, WHOLE_FILE_BYTES } from "../../formats/records/index.js";
+import { readHead, readText } from "../../formats/records/text.js";
 import { eachValue } from "../../journal/read.js";
 import { SIDES, type TurnRow, USAGE } from "./turn.js";
 
@@ -28,7 +28,7 @@ export interface SavedRows {
 
 /** Reads the rows that `ab` saved, or the results of OpenKyrozen's full-turn harness. */
 export async function readRows(path: string): Promise<SavedRows> {
-  const head = await readHead(path, 1).catch((error) => Promise.reject(fileError(path, error)));
+  const head = await readHead(path, 1);
   if (!/^\s*\{"v":/.test(head)) return { rows: await openKyrozenRows(path), plannedPairs: null, warnings: [] };
   const rows: TurnRow[] = [];
   let plannedPairs: number | null = null;
@@ -44,9 +44,10 @@ export async function readRows(path: string): Promise<SavedRows> {
 }
 
 async function openKyrozenRows(path: string): Promise<TurnRow[]> {
+  const text = (await fileSize(path)) > WHOLE_FILE_BYTES ? "" : await readText(path);
   let document: unknown;
   try {
-    document = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    document = JSON.parse(text);
   } catch {}
   if (!isRecord(document) || document.protocol !== OPENKYROZEN || !Array.isArray(document.rows)) {
     throw inputError(path, "it holds no A/B rows.", "Name a file that `sureline ab` saved, or OpenKyrozen's results.");

@@ -60,6 +60,11 @@ describe("a table as people save it gives the clean file's rows", () => {
     expect(await read(name, content)).toMatchObject({ names: ["text", "label"], rows: ROWS });
   });
 
+  it("takes no encoding from what the text says, and keeps a replacement mark that is really there", async () => {
+    const cell = "<meta charset=latin1> café \ufffd";
+    expect((await read("a.csv", `text,label\n${cell},a\n`)).rows).toEqual([[cell, "a"]]);
+  });
+
   it("numbers rows by the line they start on", async () => {
     expect((await read("a.csv", `Title\n\n${CLEAN}`)).lines).toEqual([4, 5, 6, 8]);
   });

@@ -1,5 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
+import { readFile } from "node:fs/promises";
+import { pipeline } from "node:stream";
+import { DecodeStream } from "encoding-sniffer";
 import { fileError, inputError, type SurelineError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
 
@@ -43,7 +46,6 @@ export async function readHead(path: string, length: number): Promise<string> {
 export async function readText(path: string): Promise<string> {
   let text = "";
   for await (const piece of decoded(path)) text += piece;
-
   return text;
 }
 
@@ -62,17 +64,21 @@ export function tooLong(place: string, remedy: string): SurelineError {
 }
 
 async function* decoded(path: string): AsyncGenerator<string> {
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  const pieces = pipeline(file, new DecodeStream({ transportLayerEncodingLabel: "utf-8" }), () => {});
+  let isSound = false;
   try {
-    for await (const bytes of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-      decoder ??= new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true });
-      const text = decoder.decode(bytes, { stream: true });
+    for await (const text of pieces as AsyncIterable<string>) {
+      // The decoder writes U+FFFD for bytes that it cannot read. Scraped text may also hold it in its own right.
+      if (text.includes("\ufffd")) {
+        isSound ||= isUtf8(await readFile(path));
+        if (!isSound)
+          throw inputError(path, "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark.", AS_UTF8);
+      }
       if (text.includes("\0")) throw inputError(path, "it holds NUL characters, so it is not plain text.", AS_UTF8);
       yield text;
     }
-    yield decoder?.decode() ?? "";
   } catch (error) {
-    if (!(error instanceof TypeError)) throw fileError(path, error);
-    throw inputError(path, "its encoding is neither UTF-8 nor UTF-16 with a byte-order mark.", AS_UTF8);
+    throw fileError(path, error);
   }
 }
