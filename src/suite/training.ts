@@ -13,6 +13,7 @@ import { linkedUnits, splitUnits } from "../stats/split.js";
 import type { BuildContext } from "./builders.js";
 import type { Case } from "./case.js";
 import type { EngineSettings } from "./engine-settings.js";
+import { trainingSets } from "./folds.js";
 
 const FOLDS = 5;
 
@@ -106,10 +107,7 @@ async function outOfFold(
   const strata = cases.map(({ labels }) => Object.values(labels)[0]?.expected);
   const folds = splitUnits(units, { shares: Array(FOLDS).fill(1), strata, seed });
   const models = new Map<number, Engine>();
-  for (const fold of new Set(folds)) {
-    const others = cases.filter((_, row) => folds[row] !== fold);
-    models.set(fold, await learn(others, fitting));
-  }
+  for (const [fold, others] of trainingSets(cases, folds, seed)) models.set(fold, await learn(others, fitting));
 
   const foldOf = new Map(cases.map(({ id }, row) => [id, folds[row]!]));
   // One name for all folds: they are one method, not a model that changed during the run.
