@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { fileError, inputError } from "../core/errors.js";
-import { isRecord } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { quoted } from "../core/nearest.js";
+import { isImage } from "../core/prepare.js";
 import type { Image } from "../core/question.js";
 import { embeddedJson } from "../formats/records/values.js";
 
@@ -21,9 +21,7 @@ export function imageReader(folder: string): (value: unknown, place: string) => 
   const files = new Map<string, Image>();
 
   function imageOf(item: unknown, place: string): Image {
-    if (isRecord(item) && typeof item.mediaType === "string" && typeof item.base64 === "string") {
-      return { mediaType: item.mediaType, base64: item.base64 };
-    }
+    if (isImage(item)) return { mediaType: item.mediaType, base64: item.base64 };
     const text = typeof item === "string" ? item.trim() : "";
     const [prefix, inlineType] = DATA_URL.exec(text) ?? [];
     const base64 = text.slice(prefix?.length);

@@ -115,7 +115,9 @@ export class QuestionSet {
     const known = this.combinations.get(key);
     if (known) return known;
     const labels: Record<string, Label> = {};
-    for (const { questionId, label } of entries) put(labels, questionId, label);
+    // In the order of the questions, so that a row's key order changes neither a split nor the data set's hash.
+    const given = new Map(entries.map(({ questionId, label }) => [questionId, label]));
+    for (const id of this.drafts.keys()) if (given.has(id)) put(labels, id, given.get(id)!);
     if (this.combinations.size < SHARED_COMBINATIONS) this.combinations.set(key, labels);
     return labels;
   }
