@@ -85,3 +85,9 @@ it("keeps a module's logging out of --json, and ends though the module leaves a 
   const { code, json } = await sureline(["ab", "cases.json", "--app", "app.mjs", "--json"], { cwd });
   expect([code, json().same_reply]).toEqual([0, 1]);
 });
+
+it("keeps its summary when the module's `close` throws", async () => {
+  const folder = scratch({ "app.mjs": 'export const run = () => "a"; export function close() { throw new Error(); }' });
+  const [app, out] = [join(folder, "app.mjs"), join(folder, "rows.jsonl")];
+  expect(await ab({ app, out, cases: [{ id: "1", prompt: "hi" }] })).toMatchObject({ status: "complete", pairs: 2 });
+});

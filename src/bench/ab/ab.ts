@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { systemCode, usageError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { requireWhole } from "../../core/ranges.js";
+import { debugError } from "../../core/thrown.js";
 import { VERSION } from "../../core/version.js";
 import { toMicrosecond } from "../../journal/events.js";
 import { JournalFile, journalFileName } from "../../journal/file.js";
@@ -84,7 +85,8 @@ export async function runAb(options: AbOptions): Promise<AbResults> {
     return summariseTurns({ rows, plannedPairs: cases.length * repeats, warnings: [] }, out);
   } finally {
     file?.close();
-    if (typeof app === "string") await application.close?.();
+    // The turns are measured, so a `close` that fails or hangs must not take their summary with it.
+    if (typeof app === "string") await timed({ timeoutMs }, () => application.close?.());
   }
 }
 
@@ -163,7 +165,7 @@ async function timed<Value>(
     signal?.throwIfAborted();
     return { value: await Promise.race([stopped, work(controller.signal)]), ms: elapsed() };
   } catch (error) {
-    if (process.env.SURELINE_DEBUG) console.error(error);
+    debugError(error);
     const name = systemCode(error) ?? (error as Error | undefined)?.name;
     return { error: /^\w{1,40}$/.test(name ?? "") ? name : "error", ms: elapsed() };
   } finally {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { fileError, inputError, SurelineError, systemCode, usageError } from "../../core/errors.js";
+import { inputError, SurelineError, systemCode, usageError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { isLoopback } from "../../engines/http/access.js";
 import { undiciTransport } from "../../engines/http/transport.js";
@@ -60,7 +60,7 @@ export async function openApplication(source: string, endpoints: Endpoints): Pro
   if (endpoints.setupUrl !== undefined || endpoints.tokenEnv !== undefined) {
     throw usageError(source, "a module takes no set-up URL or token.", "Export a `setup` function from it.");
   }
-  await fileSize(source).catch((error) => Promise.reject(fileError(source, error)));
+  await fileSize(source);
   const exported = await import(pathToFileURL(resolve(source)).href).catch((cause) => {
     const problem = `it could not be loaded (${systemCode(cause) ?? cause?.name}).`;
     const remedy = "Run it with `node` to see why. TypeScript needs compiling first, or NODE_OPTIONS=--import=tsx.";
