@@ -7,6 +7,7 @@ import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
 import { hashOf } from "../core/identity.js";
 import { bench, defineEngine } from "../index.js";
+import { seededRandom } from "../stats/random.js";
 
 const questions = { parity: { type: "choice", instructions: "Odd or even?", criteria: ["even", "odd"] } } as const;
 const parityOf = (state) => (Number.parseInt(state, 10) % 2 ? "odd" : "even");
@@ -134,6 +135,49 @@ describe("scoring", () => {
     expect(await accuracy(cases.map(({ group: _, ...row }) => row))).toBeGreaterThan(0.9);
   });
 
+  it("scores a learner that knows nothing at chance, however its folds differ", async () => {
+    const random = seededRandom(3);
+    const labels = Array.from({ length: 16 }, () => ({ yes: random() < 0.5, level: Math.floor(random() * 3) }));
+    const cases = casesUpTo(160).map(({ state }, n) => ({ state, expected: labels[n % 16], group: `g${n % 16}` }));
+    const { results } = await bench({
+      out: scratch(),
+      cases,
+      questions: { yes: { type: "noul", instructions: "Yes?" }, level: { type: "score", criteria: ["a", "b", "c"] } },
+      engines: ["majority"],
+    });
+    expect(results).toMatchObject([
+      { auroc: 0.5, distinct_answers: 1 },
+      { kappa: expect.closeTo(0, 10), spearman: null, distinct_answers: 1 },
+    ]);
+  });
+
+  it("notices a second model among a ranking's later candidates", async () => {
+    const engine = defineEngine({
+      name: "mixed",
+      answer: ({ state }) => ({ model: state.candidate, answers: { q: { noul: 0.5 } } }),
+    });
+    const candidates = ["old", "new", "new"].map((text, relevance) => ({ text, relevance }));
+    const { results } = await bench({
+      out: scratch(),
+      cases: [{ state: "query", candidates }],
+      questions: { q: { type: "ranking", instructions: "Helpful?" } },
+      engines: [engine],
+    });
+    expect(results[0].models).toMatchObject([
+      { model: "old", answered: 1 },
+      { model: "new", answered: 1 },
+    ]);
+  });
+
+  it("hashes a data set alike whatever the order of a row's labels", async () => {
+    const hashWith = async (expected) => {
+      const nouls = { a: { type: "noul", instructions: "A?" }, b: { type: "noul", instructions: "B?" } };
+      const cases = [{ state: "0", expected }];
+      return (await bench({ out: scratch(), cases, questions: nouls, engines: ["lexical"] })).dataset_hash;
+    };
+    expect(await hashWith({ b: false, a: true })).toBe(await hashWith({ a: true, b: false }));
+  });
+
   it("trains on no row that is also a case", async () => {
     const train = casesUpTo(20);
     const { warnings } = await bench({
@@ -187,6 +231,27 @@ describe("resuming", () => {
     expect([await accuracyAfterEdit(undefined), await accuracyAfterEdit({ version: "1" })]).toEqual([1, 0]);
   });
 
+  it("keeps a run's repeats unless told otherwise, and loses none to a smaller number", async () => {
+    const server = await serve(right);
+    const options = { out: scratch(), suite: suiteFor(server, casesUpTo(5)) };
+    const asked = async (more) => (await bench({ ...options, ...more })).results.map((result) => result.asked);
+    await asked({ repeats: 3 });
+    expect(await asked({ engines: ["lexical"] })).toEqual([15, 15]);
+    expect(await asked({ repeats: 1 })).toEqual([5]);
+    expect(await asked({ repeats: 3 })).toEqual([15]);
+    expect(server.requests).toHaveLength(15);
+  });
+
+  it("says what became of the engines that a later command leaves out", async () => {
+    const options = { out: scratch(), cases: casesUpTo(10), questions };
+    await bench({ ...options, engines: ["majority"], limit: 2 });
+    for (let turn = 0; turn < 2; turn++) {
+      expect((await bench({ ...options, engines: ["lexical"] })).stopped).toBe("other_engines");
+    }
+    const { warnings } = await bench({ ...options, cases: casesUpTo(11), engines: ["lexical"] });
+    expect(warnings.join()).toMatch("no longer shows majority");
+  });
+
   it("keeps a second run out of the folder", async () => {
     const server = await serve(right);
     const options = { out: scratch(), suite: suiteFor(server, casesUpTo(20)) };
@@ -208,6 +273,14 @@ describe("stopping early", () => {
       spent_usd: expect.closeTo(0.25),
     });
     expect(server.requests).toHaveLength(25);
+  });
+
+  it("spends the whole cap on the engines that still answer", async () => {
+    const [live, dead] = [await serve(right), await serve((_, response) => response.writeHead(401).end())];
+    const priced = (server, input_per_million_usd) => suiteFor(server, [], { input_per_million_usd }).engines.remote;
+    const engines = { live: priced(live, 100), dead: priced(dead, 1000) };
+    const suite = { cases: casesUpTo(100), questions, engines };
+    expect((await bench({ out: scratch(), suite, maxCost: 0.255 })).spent_usd).toBeCloseTo(0.25);
   });
 
   it("refuses a cap without a price, and stops when usage goes unreported", async () => {

@@ -43,6 +43,7 @@ export async function runBench(options: BenchOptions): Promise<{ run: Run; resul
     await checkRemote(heats.flatMap(({ contenders }) => contenders.map(({ engine }) => engine)));
     writePlan(setup.folder, setup.plan);
     if (heats.length > 0) await ask(run, heats, setup, options);
+    else run.outcome = outcomeOf(run, options);
 
     const scored = scoreRun(run);
     const { applied, warnings = [] } = measure?.(run) ?? {};
@@ -74,8 +75,13 @@ async function checkRemote(engines: readonly Engine[]): Promise<void> {
   for (const engine of engines) if (engine.info?.remote) await engine.ready?.();
 }
 
+/** How a command ends when it has done all that it was asked to. */
+function outcomeOf(run: Run, { limit = Infinity }: BenchOptions): string {
+  return limit < caseCount(run.plan) ? "limit" : "complete";
+}
+
 async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options: BenchOptions): Promise<void> {
-  const { concurrency = 8, maxCost, limit, signal, onProgress } = options;
+  const { concurrency = 8, maxCost, signal, onProgress } = options;
   const runId = randomUUID();
   const journal = new JournalFile(join(run.folder, JOURNAL_FOLDER, journalFileName(runId)));
   const record = (event: JournalEvent): void => {
@@ -103,8 +109,7 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
       onProgress,
     });
     await runner.run(heats);
-    const limited = limit !== undefined && limit < caseCount(run.plan);
-    const outcome = signal?.aborted ? "interrupted" : (budget?.stopped ?? (limited ? "limit" : "complete"));
+    const outcome = signal?.aborted ? "interrupted" : (budget?.stopped ?? outcomeOf(run, options));
     record(newEvent("run_outcome", runId, { outcome, metrics: { spent_usd: run.spentUsd } }));
   } finally {
     journal.close();

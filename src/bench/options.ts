@@ -22,6 +22,7 @@ export interface BenchOptions extends Partial<Omit<SuiteConfig, "engines">> {
   readonly config?: string;
   /** A lock file, whose policies are measured as a gate would apply them. */
   readonly lock?: string;
+  /** 1 by default. A resumed run keeps its own, as it does its `seed`. */
   readonly repeats?: number;
   /** Requests in flight to each engine. 8 by default. */
   readonly concurrency?: number;

@@ -108,11 +108,13 @@ export class Runner {
     const { budget, cases } = this.setup;
     const { contenders } = task;
     const request = requestFor(cases[task.position]!);
-    const engines = budget && contenders.map(({ engine }) => engine);
-    const reserved = engines && (await budget.reserve(engines, request));
+    // An engine that was given up is sent nothing, so it needs no room under the cap.
+    const paying = budget && contenders.filter((one) => !this.watches.get(one)!.gaveUp).map(({ engine }) => engine);
+    const reserved = paying && (await budget.reserve(paying, request));
     if (budget && !reserved) return;
-    if (contenders.length === 1) await this.ask(contenders[0]!, task, request, reserved?.[0]);
-    else await Promise.all(contenders.map((contender, at) => this.ask(contender, task, request, reserved?.[at])));
+    const ask = (one: Contender): Promise<void> =>
+      this.ask(one, task, request, reserved?.[paying!.indexOf(one.engine)]);
+    await (contenders.length === 1 ? ask(contenders[0]!) : Promise.all(contenders.map(ask)));
   }
 
   /** Never rejects, so that one engine's fault does not abandon another's answer. */

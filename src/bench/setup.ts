@@ -6,7 +6,7 @@ import { fileError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
 import { isRecord } from "../core/json.js";
 import { JOURNAL_FOLDER } from "../journal/read.js";
-import { hasPlan, type Plan, readPlan } from "../run/plan.js";
+import { hasPlan, type Plan, readPlan, readRunSettings } from "../run/plan.js";
 import { openEngines } from "../suite/engines.js";
 import { loadSuite, type Suite } from "../suite/load.js";
 import type { SuiteConfig } from "../suite/schema.js";
@@ -26,16 +26,18 @@ export interface BenchSetup {
 
 export async function setUp(options: BenchOptions): Promise<BenchSetup> {
   checkOptions(options);
-  const { repeats = 1, seed = 0, rate, signal } = options;
   const { suite: declared, files } = await suiteOf(options);
   const { suite, selection } = await withConfig(declared, options);
   const folder = options.out ?? newFolder(suite.name);
   checkFolder(folder);
+  const earlier = hasPlan(folder) ? await readRunSettings(folder) : { repeats: 1, seed: 0 };
+  const { repeats = earlier.repeats, seed = earlier.seed, rate, signal } = options;
   const opened = await openEngines(suite, selection, { seed, rate, modelFolder: join(folder, "models"), signal });
   const engines = opened.engines.map((engine) => (suiteBuilt(engine, options) ? engine : versioned(engine)));
   const stateless = suite.cases.find(({ state }) => state === undefined);
   const reader = stateless && engines.find(({ info }) => !["predictions", "cascade"].includes(info?.provider ?? ""));
   if (reader) {
+    await opened.close();
     throw usageError(
       `case ${stateless.id}`,
       `it has no state for ${reader.name} to read.`,
@@ -100,9 +102,14 @@ async function suiteOf(options: BenchOptions): Promise<{ suite: Suite; files: Pl
 /** Naming some engines adds them to a run. The others stay for as long as the cases and questions do. */
 function withEarlierEngines(plan: Plan, earlier: Plan): Plan {
   const wording = ({ questions }: Plan): string => questions.map(({ id, hash }) => id + hash).join();
-  if (earlier.dataset_hash !== plan.dataset_hash || wording(earlier) !== wording(plan)) return plan;
-  const kept = earlier.engines.filter(({ name }) => !plan.engines.some((engine) => engine.name === name));
-  return { ...plan, engines: [...kept, ...plan.engines] };
+  const others = earlier.engines.filter(({ name }) => !plan.engines.some((engine) => engine.name === name));
+  if (others.length === 0) return plan;
+  if (earlier.dataset_hash === plan.dataset_hash && wording(earlier) === wording(plan)) {
+    return { ...plan, engines: [...others, ...plan.engines] };
+  }
+  const names = others.map(({ name }) => name).join(", ");
+  const warning = `The cases or questions have changed, so the run no longer shows ${names}. Add them to --engines to bring back the answers that still hold.`;
+  return { ...plan, warnings: [...plan.warnings, warning] };
 }
 
 function newFolder(name: string): string {

@@ -1,6 +1,7 @@
 import type { FailureKind } from "../core/answer.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
+import type { AnswerRecord } from "../journal/schema.js";
 import { mean, percentiles } from "../stats/quantile.js";
 import { guardResult, uncalibratedBand } from "./guard.js";
 import {
@@ -75,8 +76,8 @@ export function engineResult(run: Run, engine: string, question: string, rows: R
     repeat_agreement: agreement.value,
     repeat_agreement_interval: agreement.interval,
     distinct_answers: new Set(answered.map(({ answer }) => answer.value)).size,
-    truncated: answered.filter(({ answer }) => answer.truncated).length,
-    self_reported: answered.some(({ answer }) => answer.self_reported),
+    truncated: answered.filter((row) => answersIn(row).some(({ truncated }) => truncated)).length,
+    self_reported: answered.some((row) => answersIn(row).some(({ self_reported }) => self_reported)),
     out_of_fold: run.engine(engine).out_of_fold,
     models: answeringModels(engine, answered),
     slices: ranking ? [] : slicesOf(scored),
@@ -115,8 +116,20 @@ function failureCauses(rows: Rows): FailureCause[] {
     .sort((a, b) => b.count - a.count);
 }
 
+/** A query rests on the answer about each of its candidates. */
+function answersIn(row: Observation): AnswerRecord[] {
+  return isQuery(row) ? row.candidates.map(({ answer }) => answer) : [row.answer];
+}
+
+function oncePerModel(row: Observation): Observation[] {
+  const byModel = groupBy(answersIn(row), ({ engine, model }) => JSON.stringify([engine, model]));
+  return [...byModel.values()].map(([answer]) => ({ ...row, answer: answer! }));
+}
+
 function answeringModels(engine: string, answered: Rows): AnsweringModel[] {
-  const asked = answered.filter(({ answer }) => !answer.forced);
+  const asked = (answered.some(isQuery) ? answered.flatMap(oncePerModel) : answered).filter(
+    ({ answer }) => !answer.forced,
+  );
   return [...groupBy(asked, ({ answer }) => answer.engine ?? engine)].flatMap(([stage, ofStage]) =>
     [...groupBy(ofStage, ({ answer }) => answer.model ?? null)].map(([model, rows]) => ({
       engine: stage,

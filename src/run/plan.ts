@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { crc32 } from "node:zlib";
 import { inputError } from "../core/errors.js";
 import { writeAtomically } from "../core/files.js";
+import { isRecord } from "../core/json.js";
 import type { Content, QuestionType } from "../core/question.js";
-import { eachLine } from "../journal/lines.js";
+import { eachLine, firstLine } from "../journal/lines.js";
 import type { EngineRecord } from "../journal/schema.js";
 import type { CandidatePlace, Label } from "../suite/case.js";
 import type { PolicySettings } from "../suite/policy-settings.js";
@@ -77,18 +79,21 @@ export function hasPlan(folder: string): boolean {
   return existsSync(join(folder, PLAN_FILE));
 }
 
-/** A header line, then a line for each question and each case. */
-export function writePlan(folder: string, { questions, cases, ...header }: Plan): void {
+type Header = Omit<Plan, "questions" | "cases"> & { v: number; questions: number; cases: number };
+
+/** A header line, a line for each question and each case, and a checksum of them all. */
+export function writePlan(folder: string, { questions, cases, ...rest }: Plan): void {
+  const header: Header = { v: PLAN_VERSION, ...rest, questions: questions.length, cases: cases.length };
   function* lines(): Generator<string> {
-    yield `${JSON.stringify({ v: PLAN_VERSION, ...header, questions: questions.length, cases: cases.length })}\n`;
-    for (const rows of [questions, cases]) {
+    let checksum = 0;
+    for (const rows of [[header], questions, cases]) {
       for (let start = 0; start < rows.length; start += 1000) {
-        yield rows
-          .slice(start, start + 1000)
-          .map((row) => `${JSON.stringify(row)}\n`)
-          .join("");
+        const batch = rows.slice(start, start + 1000).map((row) => JSON.stringify(row));
+        checksum = crc32(batch.join(""), checksum);
+        yield `${batch.join("\n")}\n`;
       }
     }
+    yield `${JSON.stringify({ checksum })}\n`;
   }
   writeAtomically(join(folder, PLAN_FILE), lines());
 }
@@ -98,29 +103,49 @@ export async function readPlan(folder: string): Promise<Plan> {
     throw inputError(folder, "this is not the folder of a run.", "Name the folder that `sureline bench` wrote.");
   }
   const path = join(folder, PLAN_FILE);
-  const damaged = (place: string): Error =>
-    inputError(
-      place,
-      "the file is damaged.",
-      "Delete it and run `sureline bench` with the same --out; no answer is lost.",
-    );
   const rows: unknown[] = [];
+  let [checksum, beforeLast] = [0, 0];
   await eachLine(path, (line, number) => {
-    try {
-      rows.push(JSON.parse(line));
-    } catch {
-      throw damaged(`${path}:${number}`);
-    }
+    const text = line.trim();
+    if (text === "") return;
+    rows.push(number === 1 ? headerIn(text, path) : rowIn(text, path, number));
+    beforeLast = checksum;
+    checksum = crc32(text, checksum);
   });
-  type Header = Omit<Plan, "questions" | "cases"> & { v?: number; questions: number; cases: number };
-  const { v, questions, cases, ...header } = (rows[0] ?? {}) as Header;
-  if (typeof v === "number" && v !== PLAN_VERSION) {
-    throw inputError(path, `this run has format version ${v}.`, "Upgrade Sureline to read it.");
-  }
-  if (rows.length !== 1 + questions + cases) throw damaged(path);
+  const last = rows.pop();
+  if (rows.length === 0 || !isRecord(last) || last.checksum !== beforeLast) throw damaged(path);
+  const { v: _, questions, cases: __, ...header } = rows[0] as Header;
   return {
     ...header,
     questions: rows.slice(1, 1 + questions) as RunQuestion[],
     cases: rows.slice(1 + questions) as RunCase[],
   };
+}
+
+/** The settings that a resumed run keeps, without reading its cases. */
+export async function readRunSettings(folder: string): Promise<Pick<Plan, "repeats" | "seed">> {
+  const path = join(folder, PLAN_FILE);
+  return headerIn((await firstLine(path))?.text ?? "", path);
+}
+
+function headerIn(text: string, path: string): Header {
+  const header = rowIn(text, path, 1) as Header | null;
+  if (typeof header?.v === "number" && header.v !== PLAN_VERSION) {
+    throw inputError(path, `this run has format version ${header.v}.`, "Upgrade Sureline to read it.");
+  }
+  if (!header || !Number.isInteger(header.repeats) || !Number.isInteger(header.seed)) throw damaged(`${path}:1`);
+  return header;
+}
+
+function rowIn(text: string, path: string, line: number): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw damaged(`${path}:${line}`);
+  }
+}
+
+function damaged(place: string): Error {
+  const remedy = "Delete it and run `sureline bench` again with the same flags and --out; no answer is lost.";
+  return inputError(place, "the file is damaged or was edited.", remedy);
 }

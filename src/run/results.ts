@@ -151,7 +151,10 @@ export interface RunResults {
   readonly repeats: number;
   /** False when the run stopped before asking everything. */
   readonly complete: boolean;
-  /** Why it stopped early: `limit`, `cost_limit`, `unknown_cost` or `interrupted`. */
+  /**
+   * Why it is not complete: `limit`, `cost_limit`, `unknown_cost`, `interrupted`, or `other_engines` when only engines
+   * that the latest command did not name have work left.
+   */
   readonly stopped: string | null;
   readonly spent_usd: number;
   /** By question, best first. */

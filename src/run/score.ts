@@ -19,7 +19,7 @@ export function scoreRun(run: Run): RunResults {
     cases: caseCount(run.plan),
     repeats: run.plan.repeats,
     complete,
-    stopped: complete ? null : run.outcome === null || run.outcome === "complete" ? "interrupted" : run.outcome,
+    stopped: complete ? null : run.outcome === "complete" ? "other_engines" : (run.outcome ?? "interrupted"),
     spent_usd: run.spentUsd,
     results,
     comparisons: scored.flatMap((one) => one.comparisons),

@@ -37,6 +37,11 @@ it("benchmarks a bare CSV, says what it assumed, and gives the same figures afte
   });
 });
 
+it("says what to do in a folder with no suite", async () => {
+  const { code, stderr } = await sureline(["bench"], { cwd: scratch() });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/no sureline.yaml.*sureline bench cases.csv/)]);
+});
+
 it("names a missing key's variable in one line", async () => {
   const cwd = project({ endpoint: "http://127.0.0.1:1/unused" });
   const { code, stderr } = await sureline(["bench", "--engines", "jev"], { cwd });

@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import type { BenchOptions } from "../../bench/options.js";
+import { usageError } from "../../core/errors.js";
 import { dollars } from "../../core/format.js";
 import type { RunResults } from "../../run/results.js";
 import { DEFAULT_SUITE, example, list, number } from "../arguments.js";
@@ -20,7 +22,7 @@ export function benchCommand(program: Command): void {
     .description(
       "Ask each engine about each case, keep every answer, and compare accuracy, calibration, speed and cost.",
     )
-    .argument("[suite]", "a suite file, or a file of cases", DEFAULT_SUITE)
+    .argument("[suite]", `a suite file, or a file of cases (default: ${DEFAULT_SUITE})`)
     .option("--engines <names>", "engines of the suite or providers, separated by commas", list)
     .option("--config <file>", "take engines from a providers.toml or another suite")
     .option("--lock <file>", "also measure this lock's policies as applied")
@@ -30,16 +32,27 @@ export function benchCommand(program: Command): void {
       training,
     )
     .option("--out <run>", "the run's folder; an existing run is resumed (default: a new one under runs/)")
-    .option("--repeats <n>", "ask each case this many times (default: 1)", number)
+    .option("--repeats <n>", "ask each case this many times (default: 1, or as before in a resumed run)", number)
     .option("--concurrency <n>", "requests in flight to each engine (default: 8)", number)
     .option("--rate <n>", "at most this many requests a second to each engine", number)
     .option("--limit <n>", "ask only this many cases, drawn at random", number)
     .option("--max-cost <usd>", "stop before the run costs more than this", number)
-    .option("--seed <n>", "for the order of cases and for training (default: 0)", number)
+    .option("--seed <n>", "for the order of cases and for training (default: 0, or as before)", number)
     .option("--dry-run", "count the requests, estimate the cost and show one request; send nothing")
     .option("--json", "print one JSON document")
     .addHelpText("after", example("bench cases.csv", "bench sureline.yaml --engines jev,tfidf --out runs/first"))
-    .action((suite: string, flags: Flags) => (flags.dryRun ? dryRun : benchmark)({ ...flags, suite }));
+    .action((suite: string | undefined, flags: Flags) =>
+      (flags.dryRun ? dryRun : benchmark)({ ...flags, suite: suite ?? defaultSuite() }),
+    );
+}
+
+function defaultSuite(): string {
+  if (existsSync(DEFAULT_SUITE)) return DEFAULT_SUITE;
+  throw usageError(
+    "bench",
+    `there is no ${DEFAULT_SUITE} in this folder.`,
+    "Name a suite or a file of cases, as in `sureline bench cases.csv`, or write one with `sureline init cases.csv`.",
+  );
 }
 
 function training(text: string): BenchOptions["train"] {
@@ -72,6 +85,7 @@ const STOPS: Readonly<Record<string, readonly [cause: string, change: string]>> 
   limit: ["by --limit", " and without --limit"],
   cost_limit: ["by --max-cost", " and a higher cap"],
   unknown_cost: ["because an engine did not say what it used, so --max-cost could not hold", " and without the cap"],
+  other_engines: ["for an engine that --engines left out", " and without --engines"],
   interrupted: ["before it finished", ""],
 };
 
@@ -93,5 +107,5 @@ function isIncomplete({ results }: RunResults): boolean {
 
 function exitStatus(results: RunResults): number {
   if (isIncomplete(results)) return EXIT.service;
-  return results.stopped === null || results.stopped === "limit" ? EXIT.done : EXIT.inconclusive;
+  return [null, "limit", "other_engines"].includes(results.stopped) ? EXIT.done : EXIT.inconclusive;
 }

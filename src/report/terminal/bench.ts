@@ -1,5 +1,4 @@
 import type { BenchResults } from "../../bench/bench.js";
-import { FAILURE_KINDS } from "../../core/answer.js";
 import {
   count,
   dollars,
@@ -14,9 +13,11 @@ import {
   whole,
 } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
+import { totalOf } from "../../run/observation.js";
 import type { Comparison, EngineResult, RunResults } from "../../run/results.js";
 import { extraColumns } from "../columns.js";
 import { appliedGrids, type Grid, guardGrids, rankingGrids, sampleWords, signedScore, UNCALIBRATED } from "../kinds.js";
+import { failureName } from "../words.js";
 import { paint, table } from "./table.js";
 
 const MOST_SLICES = 12;
@@ -79,17 +80,19 @@ function mainTable(rows: readonly EngineResult[]): string {
     "log loss",
     "p50",
     "p95",
-    "$/1,000",
+    rows[0]!.ranking ? "$/1,000 queries" : "$/1,000",
   ];
   return table(
     uneven ? [...head, "cases"] : head,
     rows.map((row) => {
       const judged = (text: string): string => (row.status === "incomplete" ? UNKNOWN : text);
-      const failures = FAILURE_KINDS.filter((kind) => row.failures[kind] > 0);
+      const failures = [...groupBy(row.failure_causes, failureName)].map(
+        ([name, causes]) => `${whole(totalOf(causes.map((cause) => cause.count)))} ${name}`,
+      );
       return [
         row.engine,
         row.status === "incomplete" ? "incomplete" : percentWithInterval(row.accuracy, row.accuracy_interval),
-        failures.map((kind) => `${whole(row.failures[kind])} ${kind}`).join(", ") || "0",
+        failures.join(", ") || "0",
         ...[row.ece, row.brier, row.log_loss].map((value) => judged(fixed(value, 4))),
         milliseconds(row.latency_ms.p50),
         milliseconds(row.latency_ms.p95),
@@ -145,7 +148,7 @@ function failureLines(results: readonly EngineResult[]): string {
     const unsent = rows.some((row) => row.failure_causes.some(({ code }) => code === "not_sent"));
     return [...groupBy(causes, ({ kind, code }) => `${kind} ${code}`).values()]
       .slice(0, MOST_CAUSES)
-      .map(([cause]) => `${engine}, ${cause!.kind}: ${cause!.message}`)
+      .map(([cause]) => `${engine}, ${failureName(cause!)}: ${cause!.message}`)
       .concat(unsent ? [`${engine} was given up, and its remaining cases count as unavailable.`] : []);
   });
   return lines.length === 0 ? "" : [paint.bold("Failures"), ...lines.map((line) => `  ${printable(line)}`)].join("\n");
