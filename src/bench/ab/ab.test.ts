@@ -89,5 +89,5 @@ it("keeps a module's logging out of --json, and ends though the module leaves a 
 it("keeps its summary when the module's `close` throws", async () => {
   const folder = scratch({ "app.mjs": 'export const run = () => "a"; export function close() { throw new Error(); }' });
   const [app, out] = [join(folder, "app.mjs"), join(folder, "rows.jsonl")];
-  expect(await ab({ app, out, cases: [{ id: "1", prompt: "hi" }] })).toMatchObject({ status: "complete", pairs: 2 });
+  expect(await runAb({ app, out, cases: [{ id: "1", prompt: "hi" }] })).toMatchObject({ status: "complete", pairs: 2 });
 });
