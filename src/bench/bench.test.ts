@@ -252,6 +252,14 @@ describe("resuming", () => {
     expect(warnings.join()).toMatch("no longer shows majority");
   });
 
+  it("joins predictions afresh when the cases' ids or order are put right", async () => {
+    const folder = scratch({ "old.csv": "answer\neven\nodd\n" });
+    const engines = { old: { provider: "predictions", path: join(folder, "old.csv") } };
+    const accuracyOn = async (cases) =>
+      (await bench({ out: join(folder, "run"), suite: { cases, questions, engines } })).results[0].accuracy;
+    expect([await accuracyOn(casesUpTo(2).reverse()), await accuracyOn(casesUpTo(2))]).toEqual([0, 1]);
+  });
+
   it("keeps a second run out of the folder", async () => {
     const server = await serve(right);
     const options = { out: scratch(), suite: suiteFor(server, casesUpTo(20)) };

@@ -13,7 +13,6 @@ import type { RawAnswer } from "../core/validate.js";
 import type { Column, Records, Row } from "../formats/records/index.js";
 import { UniqueIds } from "../formats/records/unique-ids.js";
 import { decimalMarkOf, embeddedJson, isBlank, isMissingMark, isScalar, numberOf } from "../formats/records/values.js";
-
 import type { EngineSettings } from "./engine-settings.js";
 import { type LabelReader, labelReaders } from "./labels.js";
 import type { Suite } from "./load.js";
@@ -55,7 +54,13 @@ export async function predictionsEngine(name: string, settings: EngineSettings, 
   const byCase = byId ? joinById(file, rows) : joinByPosition(file, rows, caseIds);
   const positions = new Map([...file.answers.keys()].map((id, at) => [id, at]));
   const rules = sets.map((questions) => [...labelReaders(questions).values()].map((reader) => reader.rules));
-  const version = hashOf([await contentHash(file.path), settings.columns ?? {}, byId || caseIds, rules]);
+  const version = hashOf([
+    await contentHash(file.path),
+    settings.columns ?? {},
+    byId || caseIds,
+    rules,
+    statesById(suite),
+  ]);
 
   return defineEngine({
     name,
@@ -221,6 +226,15 @@ function joinByPosition(
   if (rows.length === caseIds.length) return new Map(caseIds.map((id, at) => [id, rows[at]!]));
   const problem = `it has ${rows.length} rows for ${caseIds.length} cases, so they cannot be joined by position.`;
   throw inputError(records.place(), problem, "Give it a row for each case, or map `columns.id`.");
+}
+
+/** A run keeps answers by state, and rows are found by id, so the answers hold only while each id has the same state. */
+function statesById({ cases }: Suite): string {
+  const hash = createHash("sha256");
+  for (const { id, state, images, eligible } of cases) {
+    if (state !== undefined) hash.update(JSON.stringify([id, state, images, eligible]));
+  }
+  return hash.digest("hex");
 }
 
 async function contentHash(path: string): Promise<string> {
