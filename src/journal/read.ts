@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { fileError, inputError } from "../core/errors.js";
@@ -5,9 +6,17 @@ import { isRecord } from "../core/json.js";
 import { JOURNAL_VERSION } from "./events.js";
 import { eachLine } from "./lines.js";
 import type { JournalEvent } from "./schema.js";
+import { isWellShaped } from "./shape.js";
 
 /** Where a benchmark run keeps its journal files. */
 export const JOURNAL_FOLDER = "journal";
+
+export const RESTORE = "Restore the file, or delete the line.";
+
+/** Where later labels for a journal go: into its folder, or into one beside a lone file. */
+export function labelFolder(path: string): string {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? `${path}.labels` : path;
+}
 
 /** The journal files at a path, oldest first: the file itself, those in a folder, or those of a run. */
 export async function journalFiles(path: string): Promise<string[]> {
@@ -50,8 +59,7 @@ export async function eachValue(
     try {
       value = JSON.parse(text);
     } catch {
-      if (ended)
-        throw inputError(`${path}:${number}`, "this line is not JSON.", "Restore the file, or delete the line.");
+      if (ended) throw inputError(`${path}:${number}`, "this line is not JSON.", RESTORE);
       warnings.push(tornWarning(`${path}:${number}`));
       return;
     }
@@ -65,12 +73,17 @@ export function tornWarning(place: string): string {
 }
 
 export function ourEvent(value: unknown, path: string, line: number): JournalEvent {
-  if (!isRecord(value) || value.v !== JOURNAL_VERSION) throw unknownFormat(value, `${path}:${line}`);
+  checkVersion(value, path, line);
+  if (!isWellShaped(value)) {
+    throw inputError(`${path}:${line}`, "this event lacks a field, or has one of the wrong type.", RESTORE);
+  }
   return value as JournalEvent;
 }
 
-function unknownFormat(event: unknown, place: string): Error {
-  return isRecord(event) && typeof event.v === "number"
-    ? inputError(place, `this journal has format version ${event.v}.`, "Upgrade Sureline to read it.")
-    : inputError(place, "this is not a line of a Sureline journal.", "Check the path.");
+export function checkVersion(value: unknown, path: string, line: number): asserts value is Record<string, unknown> {
+  const version = isRecord(value) ? value.v : undefined;
+  if (version === JOURNAL_VERSION) return;
+  throw typeof version === "number"
+    ? inputError(`${path}:${line}`, `this journal has format version ${version}.`, "Upgrade Sureline to read it.")
+    : inputError(`${path}:${line}`, "this is not a line of a Sureline journal.", "Check the path.");
 }

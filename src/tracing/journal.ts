@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { inputError, SurelineError, systemCode, usageError } from "../core/errors.js";
 import { isRecord, type JsonObject, jsonProblem } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { thrownText } from "../core/thrown.js";
 import { VERSION } from "../core/version.js";
 import { ACTION_STATUSES, type ActionStatus, newEvent, toMicrosecond } from "../journal/events.js";
 import type { ActionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
@@ -72,6 +73,7 @@ export function openJournal(options: JournalOptions = {}): Journal {
   return new RunJournal(options, false);
 }
 
+const LOOK_CLOSER = "`onError` gets it as this error's cause.";
 const WARN_EVERY_MS = 60_000;
 const DISK_FULL = ["ENOSPC", "EDQUOT"];
 
@@ -168,11 +170,14 @@ export class RunJournal implements Journal {
   /** Counts a failure and tells the application. Another's error may quote the state, so only its name is passed on. */
   report(part: keyof Failures, cause: unknown): void {
     const times = ++this.failures[part];
-    const problem = `it threw ${cause instanceof Error ? cause.name : "a value"}.`;
     const error =
       cause instanceof SurelineError
         ? cause
-        : new SurelineError("service", { place: part, problem, remedy: "See this error's cause." }, { cause });
+        : new SurelineError(
+            "service",
+            { place: part, problem: thrownText("it", cause), remedy: LOOK_CLOSER },
+            { cause },
+          );
     try {
       if (this.options.onError) this.options.onError(error);
       else if (performance.now() - (this.warnedAt.get(part) ?? -Infinity) >= WARN_EVERY_MS) {

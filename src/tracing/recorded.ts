@@ -1,44 +1,53 @@
 import type { DecisionRequest } from "../core/engine.js";
 import { inputError } from "../core/errors.js";
-import { orderedObject, parseJson } from "../core/json.js";
+import { isRecord, orderedObject, parseJson } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { sealQuestions } from "../core/prepare.js";
 import type { Question, Questions, State } from "../core/question.js";
 import { eventsOf } from "../formats/decision-metrics/events.js";
 import { DECISION_METRICS_FORMAT } from "../formats/decision-metrics/journal.js";
 import { eachValue, ourEvent } from "../journal/read.js";
-import type { ActionEvent, DecisionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
+import type { ActionEvent, AnswerRecord, DecisionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
 import { findSources, type Source } from "../journal/sql/sources.js";
 import { SURELINE_FORMAT } from "../journal/sql/sureline-format.js";
+import type { Spool } from "./spool.js";
 
 export const FORMATS = [SURELINE_FORMAT, DECISION_METRICS_FORMAT];
 
+type Kept = "id" | "run_id" | "engine" | "phase" | "state_hash" | "deadline_missed" | "redacted";
+type Answer = Pick<AnswerRecord, "question" | "question_hash" | "status" | "value" | "forced" | "eligible">;
+
 /** A decision whose inputs were kept, with what came of it. */
 export interface Recorded {
-  readonly decision: DecisionEvent;
+  readonly decision: Pick<DecisionEvent, Kept> & { readonly answers: readonly Answer[] };
   readonly request: DecisionRequest;
-  action?: ActionEvent;
+  action?: Pick<ActionEvent, "at" | "status" | "deadline_missed">;
   /** The latest for each question. */
   readonly labels: Map<string, LabelEvent>;
 }
 
+/** With its request left in the spool until it is wanted. */
+export interface Spooled extends Omit<Recorded, "request"> {
+  request(): DecisionRequest;
+}
+
 export interface Recordings {
   /** By decision id, in the order read. */
-  readonly decisions: ReadonlyMap<string, Recorded>;
+  readonly decisions: ReadonlyMap<string, Spooled>;
   readonly withoutInputs: number;
   /** By run id, the `episode_id` of its metadata. */
   readonly episodes: ReadonlyMap<string, string>;
   readonly warnings: readonly string[];
 }
 
-/** Reads journals of either format. Only decisions with inputs are held, and shadows are passed over. */
-export async function readRecorded(paths: readonly string[]): Promise<Recordings> {
+/** Reads journals of either format. Shadows are passed over, and it is an error if no decision has its inputs. */
+export async function readRecorded(paths: readonly string[], spool: Spool): Promise<Recordings> {
   const { sources, warnings: early } = await findSources(paths, FORMATS);
-  const decisions = new Map<string, Recorded>();
+  const decisions = new Map<string, Spooled>();
   const episodes = new Map<string, string>();
-  const questions = new QuestionBook();
+  const questions = new QuestionBook(spool);
   let withoutInputs = 0;
-  const warnings = await eachEvent(sources, (event, place) => {
+  const warnings = await eachEvent(sources, ["run_start", "question", "decision"], (event, place) => {
     if (event.event === "question" && event.definition)
       questions.add(event.hash, event.definition as object as Question);
     const episode = event.event === "run_start" ? event.metadata?.episode_id : undefined;
@@ -47,22 +56,40 @@ export async function readRecorded(paths: readonly string[]): Promise<Recordings
     if (decisions.has(event.id)) {
       throw inputError(place(), `decision ${quoted(event.id)} appears twice.`, "Leave out the file that is a copy.");
     }
-    const request = event.state === undefined || event.images ? undefined : questions.requestOf(event);
-    if (request) decisions.set(event.id, { decision: event, request, labels: new Map() });
+    const { id, state, images, case_id = id } = event;
+    const decision = slim(event);
+    const request = state === undefined || images ? undefined : questions.requestOf(decision, state as State, case_id);
+    if (request) decisions.set(id, { decision, request, labels: new Map() });
     else withoutInputs++;
   });
+  if (decisions.size === 0) {
+    throw inputError(
+      paths[0]!,
+      "no decision in it has its inputs.",
+      "Record with `recordInputs`, for all or a sample.",
+    );
+  }
   // A label's file can sort before its decision's, as when a labelling process was started first.
-  if (decisions.size > 0) await eachEvent(sources, (event) => attach(event, decisions));
+  await eachEvent(sources, ["action", "label"], (event) => attach(event, decisions));
   return { decisions, withoutInputs, episodes, warnings: [...early, ...warnings] };
 }
 
-function attach(event: JournalEvent, decisions: ReadonlyMap<string, Recorded>): void {
+function slim(event: DecisionEvent): Recorded["decision"] {
+  const { id, run_id, engine, phase, state_hash, deadline_missed, redacted } = event;
+  const answers = event.answers.map(({ question, question_hash, status, value, forced, eligible }) => {
+    return { question, question_hash, status, value, forced, eligible };
+  });
+  return { id, run_id, engine, phase, state_hash, deadline_missed, redacted, answers };
+}
+
+function attach(event: JournalEvent, decisions: ReadonlyMap<string, Spooled>): void {
   if (event.event !== "action" && event.event !== "label") return;
   const recorded = decisions.get(event.decision_id);
   if (!recorded) return;
-  const supersedes = (earlier: JournalEvent | undefined): boolean => !(earlier && earlier.at > event.at);
+  const supersedes = (earlier?: { readonly at: string }): boolean => !(earlier && earlier.at > event.at);
   if (event.event === "action") {
-    if (supersedes(recorded.action)) recorded.action = event;
+    const { at, status, deadline_missed } = event;
+    if (supersedes(recorded.action)) recorded.action = { at, status, deadline_missed };
     return;
   }
   const asked = recorded.decision.answers.map(({ question }) => question);
@@ -73,14 +100,16 @@ function attach(event: JournalEvent, decisions: ReadonlyMap<string, Recorded>): 
 
 async function eachEvent(
   sources: readonly Source[],
+  wanted: readonly string[],
   visit: (event: JournalEvent, place: () => string) => void,
 ): Promise<string[]> {
   const warnings: string[] = [];
   for (const { path, format } of sources) {
     const torn = await eachValue(path, (plain, line, text) => {
+      if (isRecord(plain) && typeof plain.event === "string" && !wanted.includes(plain.event)) return;
       // Inputs are read again with their keys in order, which changes a model's answer.
       const value = /"(state|definition)":/.test(text) ? parseJson(text) : plain;
-      const events = format === SURELINE_FORMAT ? [ourEvent(value, path, line)] : eventsOf(value, path, line);
+      const events = format === SURELINE_FORMAT ? [ourEvent(value, path, line)] : eventsOf(value, text, path, line);
       for (const event of events) visit(event, () => `${path}:${line}`);
     });
     warnings.push(...torn);
@@ -88,26 +117,40 @@ async function eachEvent(
   return warnings;
 }
 
-/** Lets decisions that asked the same questions share one object. */
+const MOST_SHARED_SETS = 256;
+
+/** Lets decisions that asked the same questions share one object, which is then prepared once. */
 class QuestionBook {
-  private readonly definitions = new Map<string, Question>();
+  private readonly definitions = new Map<string, () => Question>();
   private readonly sets = new Map<string, Questions>();
 
+  constructor(private readonly spool: Spool) {}
+
   add(hash: string, definition: Question): void {
-    this.definitions.set(hash, definition);
+    if (!this.definitions.has(hash)) this.definitions.set(hash, this.spool(definition));
   }
 
-  requestOf({ state, answers, case_id, id }: DecisionEvent): DecisionRequest | undefined {
+  /** Undefined when the wording of a question was not kept. */
+  requestOf({ answers }: Recorded["decision"], state: State, caseId: string): Spooled["request"] | undefined {
     if (!answers.every(({ question_hash }) => this.definitions.has(question_hash))) return undefined;
-    const key = JSON.stringify(answers.map(({ question, question_hash }) => [question, question_hash]));
+    return this.reader(answers, this.spool(state), caseId);
+  }
+
+  private reader(answers: readonly Answer[], state: () => State, caseId: string): Spooled["request"] {
+    return () => {
+      const narrowed = answers.flatMap(({ question, eligible }) => (eligible ? [[question, eligible] as const] : []));
+      const eligible = narrowed.length > 0 ? Object.fromEntries(narrowed) : undefined;
+      return { state: state(), questions: this.questionsOf(answers), eligible, caseId };
+    };
+  }
+
+  private questionsOf(answers: readonly Answer[]): Questions {
+    const asked = answers.map(({ question, question_hash }) => [question, question_hash] as const);
+    const key = JSON.stringify(asked);
     if (!this.sets.has(key)) {
-      const entries = answers.map(
-        ({ question, question_hash }) => [question, this.definitions.get(question_hash)!] as const,
-      );
-      this.sets.set(key, sealQuestions(orderedObject(entries)));
+      if (this.sets.size >= MOST_SHARED_SETS) this.sets.clear();
+      this.sets.set(key, sealQuestions(orderedObject(asked.map(([id, hash]) => [id, this.definitions.get(hash)!()]))));
     }
-    const narrowed = answers.flatMap(({ question, eligible }) => (eligible ? [[question, eligible] as const] : []));
-    const eligible = narrowed.length > 0 ? Object.fromEntries(narrowed) : undefined;
-    return { state: state as State, questions: this.sets.get(key)!, eligible, caseId: case_id ?? id };
+    return this.sets.get(key)!;
   }
 }

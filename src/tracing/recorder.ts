@@ -12,6 +12,7 @@ import { shadow } from "../engines/wrappers/shadow.js";
 import { decisionEvent, engineRecord, newEvent, toMicrosecond } from "../journal/events.js";
 import type { AnswerRecord, DecisionEvent, EngineRecord } from "../journal/schema.js";
 import type { Definition } from "../journal/writer.js";
+import type { Gated, GateOf } from "../policy/gate.js";
 import { type Journal, type JournalOptions, RunJournal } from "./journal.js";
 import { DEFAULT_PHASE, observationTime, type Trace, type TraceOptions } from "./trace.js";
 
@@ -52,6 +53,11 @@ export interface Recorder<Extra = unknown, Added = unknown> extends Engine<Extra
 type Named = Pick<Engine, "name" | "info">;
 
 /** Writes each decision of an engine to a journal before the application sees it. */
+export function recorder<Inner extends Engine<Gated>>(
+  engine: Inner,
+  options?: RecorderOptions,
+): GateOf<Inner, Trace, TraceOptions> & Omit<Recorder, "decide">;
+export function recorder<Extra, Added>(engine: Engine<Extra, Added>, options?: RecorderOptions): Recorder<Extra, Added>;
 export function recorder<Extra, Added>(
   engine: Engine<Extra, Added>,
   options: RecorderOptions = {},
@@ -136,7 +142,7 @@ class Recording<Extra, Added> {
         event.deadline_ms = deadlineMs;
         event.deadline_missed = decidedAt - observedAt > deadlineMs;
       }
-      const sampled = drawn && (audit.among !== "accepted" || event.answers.some(isAccepted));
+      const sampled = drawn && (audit.among !== "accepted" || event.answers.some(wasNotHandedOver));
       if (sampled) event.sample_probability = audit.probability;
       if (stateText !== undefined && (recordInputs === true || sampled)) this.keepState(event, stateText);
       const recorded = this.write(this.engine, asked, event);
@@ -247,7 +253,7 @@ function questionDefinition(runId: string, question: PreparedQuestion, worded: b
 }
 
 /** A policy makes promises about its `confirm` and `warn` bands too. With no gate, every answer counts. */
-function isAccepted({ verdict, status }: AnswerRecord): boolean {
+function wasNotHandedOver({ verdict, status }: AnswerRecord): boolean {
   return verdict ? verdict.band !== "hand_over" : status === "ok";
 }
 

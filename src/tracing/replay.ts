@@ -4,18 +4,19 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { Budget } from "../bench/budget.js";
 import { checkOptions, type Progress } from "../bench/options.js";
 import { OutageWatch } from "../bench/outage.js";
-import type { Decision, Engine } from "../core/engine.js";
+import type { Decision, DecisionRequest, Engine } from "../core/engine.js";
 import { inputError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
 import { isRecord } from "../core/json.js";
 import { tidy } from "../core/rounding.js";
-import { type Packet, readPackets } from "../formats/decision-metrics/packets.js";
+import { eachPacket } from "../formats/decision-metrics/packets.js";
 import { fileSize } from "../formats/records/index.js";
 import { journalFileName } from "../journal/file.js";
 import { firstLine } from "../journal/lines.js";
 import type { LabelEvent } from "../journal/schema.js";
 import { FORMATS, readRecorded } from "./recorded.js";
 import { type Recorder, recorder } from "./recorder.js";
+import { type Spool, withSpool } from "./spool.js";
 
 export interface ReplayOptions {
   /** DecisionMetrics' packets, or a journal (a file or a folder) that kept its inputs. */
@@ -52,7 +53,9 @@ export interface ReplayResult {
   readonly warnings: readonly string[];
 }
 
-interface Item extends Packet {
+interface Item {
+  request(): DecisionRequest;
+  readonly phase: string;
   readonly labels?: ReadonlyMap<string, LabelEvent>;
 }
 
@@ -60,13 +63,17 @@ const FAILURES_IN_A_ROW = 16;
 const BREATH_MS = 50;
 
 /** Sends recorded requests to an engine and journals its answers. Nothing is acted on. */
-export async function replay(options: ReplayOptions): Promise<ReplayResult> {
+export function replay(options: ReplayOptions): Promise<ReplayResult> {
+  return withSpool((spool) => replayWith(spool, options));
+}
+
+async function replayWith(spool: Spool, options: ReplayOptions): Promise<ReplayResult> {
   const { input, engine, limit, maxCost, concurrency, cadenceMs, deadlineMs, recordInputs } = options;
   const { output = `replays/${journalFileName(crypto.randomUUID())}` } = options;
   let journal: Recorder | undefined;
   try {
     checkReplay(options, output);
-    const { items, total, warnings } = await readItems(input, limit);
+    const { items, total, warnings } = await readItems(input, spool, limit);
     await engine.ready?.();
     const settings = { limit, max_cost_usd: maxCost, concurrency, cadence_ms: cadenceMs, deadline_ms: deadlineMs };
     const metadata = { command: "replay", mode: "replay", ...settings };
@@ -100,20 +107,21 @@ function checkReplay(
   if (maxCost !== undefined) Budget.checkPrices([engine]);
 }
 
-async function readItems(path: string, limit?: number): Promise<{ items: Item[]; total: number; warnings: string[] }> {
+async function readItems(
+  path: string,
+  spool: Spool,
+  limit = Infinity,
+): Promise<{ items: Item[]; total: number; warnings: string[] }> {
   if (!(await isJournal(path))) {
-    const { packets, total } = await readPackets(path, limit);
+    const items: Item[] = [];
+    let total = 0;
+    await eachPacket(path, ({ request, phase }) => {
+      if (total++ < limit) items.push({ request: spool(request), phase });
+    });
     if (total === 0) throw inputError(path, "it holds no packets.", "Check the path.");
-    return { items: packets, total, warnings: [] };
+    return { items, total, warnings: [] };
   }
-  const { decisions, withoutInputs, ...read } = await readRecorded([path]);
-  if (decisions.size === 0) {
-    throw inputError(
-      path,
-      "no decision in it has its inputs.",
-      "Record with `recordInputs`, or replay a file of packets.",
-    );
-  }
+  const { decisions, withoutInputs, ...read } = await readRecorded([path], spool);
   const kept = [...decisions.values()].slice(0, limit);
   const redacted = kept.filter(({ decision }) => decision.redacted).length;
   const warnings = [...read.warnings];
@@ -178,7 +186,9 @@ class Replayer {
     if (this.fault) throw this.fault.error;
   }
 
-  private async send({ request, phase, labels }: Item, tick: number | undefined): Promise<void> {
+  private async send(item: Item, tick: number | undefined): Promise<void> {
+    const { phase, labels } = item;
+    const request = item.request();
     const { engine, signal, deadlineMs } = this.options;
     // A timer can fire a little early.
     while (tick !== undefined && performance.now() < tick) await sleep(tick - performance.now(), undefined, { signal });

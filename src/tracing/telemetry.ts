@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type * as Api from "@opentelemetry/api";
 import { isForced } from "../core/define-engine.js";
+import { usageError } from "../core/errors.js";
 import { own } from "../core/json.js";
 import type { PreparedQuestion } from "../core/prepare.js";
 import { VERSION } from "../core/version.js";
@@ -28,6 +29,8 @@ export interface DecisionSpan {
 
 export const SCOPE = "sureline";
 export const EVALUATION = "gen_ai.evaluation.result";
+/** Where every copy of the OpenTelemetry API keeps what the application has registered. */
+const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 const ORIGIN = Symbol("origin");
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
@@ -40,6 +43,7 @@ interface Origin {
 export class Telemetry {
   private readonly api = loadApi();
   private made?: ReturnType<typeof instrumentsOf>;
+  private madeWith?: Api.MeterProvider;
 
   constructor(
     private readonly providers: TelemetryProviders,
@@ -48,6 +52,7 @@ export class Telemetry {
 
   begin(engine: EngineRecord, phase: string, questions: readonly PreparedQuestion[]): DecisionSpan {
     const { context, trace, SpanKind, SpanStatusCode } = this.api;
+    this.safely(() => checkGlobalsSeen(this.api, this.providers));
     const series = seriesAttributes(engine, phase);
     const forced = questions.every(isForced);
     const start = (): Api.Span =>
@@ -86,6 +91,7 @@ export class Telemetry {
 
   /** The decision's span has ended, so the event stands on a child of it, or alone when only an id is known. */
   label(event: LabelEvent, decision: string | TracedDecision): void {
+    this.safely(() => checkGlobalsSeen(this.api, this.providers));
     this.safely(() => {
       const { context, trace } = this.api;
       const result = typeof decision === "string" ? undefined : own(decision.answers, event.question!);
@@ -131,9 +137,11 @@ export class Telemetry {
     }
   }
 
-  /** Made on first use: a global meter taken before the application has started its SDK stays mute for good. */
+  /** Made again when the application starts its SDK: a global meter taken before that stays mute for good. */
   private get instruments(): ReturnType<typeof instrumentsOf> {
-    this.made ??= instrumentsOf(this.api, this.providers);
+    const global = this.api.metrics.getMeterProvider();
+    if (!this.made || global !== this.madeWith) this.made = instrumentsOf(this.api, this.providers);
+    this.madeWith = global;
     return this.made;
   }
 
@@ -145,6 +153,19 @@ export class Telemetry {
       return undefined;
     }
   }
+}
+
+/** A copy of the API ignores, without a word, the providers that were registered through an older copy. */
+function checkGlobalsSeen({ trace, metrics }: typeof Api, { tracerProvider, meterProvider }: TelemetryProviders): void {
+  const registered = (globalThis as { [REGISTRY]?: { version: string; trace?: unknown; metrics?: unknown } })[REGISTRY];
+  const spansLost = !tracerProvider && registered?.trace && registered.trace !== trace.getTracerProvider();
+  const metricsLost = !meterProvider && registered?.metrics && registered.metrics !== metrics.getMeterProvider();
+  if (!spansLost && !metricsLost) return;
+  throw usageError(
+    "telemetry",
+    `nothing is exported: your SDK uses @opentelemetry/api ${registered.version}, and Sureline found another version.`,
+    "Install one version (npm ls @opentelemetry/api), or pass `tracerProvider` and `meterProvider`.",
+  );
 }
 
 function instrumentsOf(api: typeof Api, { tracerProvider, meterProvider }: TelemetryProviders) {

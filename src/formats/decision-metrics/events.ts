@@ -1,14 +1,17 @@
+import { inputError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { prepareQuestions } from "../../core/prepare.js";
 import { roundHalfEven } from "../../core/rounding.js";
+import { RESTORE } from "../../journal/read.js";
 import type { JournalEvent } from "../../journal/schema.js";
 import { checkTheirEvent, QUESTION_ID } from "./journal.js";
+import { packetHash } from "./packet-hash.js";
 import { requestOf } from "./packets.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
 /** One line of DecisionMetrics' journal as our events, with what replaying and exporting read of them. */
-export function eventsOf(value: unknown, path: string, line: number): JournalEvent[] {
+export function eventsOf(value: unknown, text: string, path: string, line: number): JournalEvent[] {
   checkTheirEvent(value, path, line);
   const theirs = value as Fields;
   if (theirs.event === "run_start" || theirs.event === "action") return [theirs as JournalEvent];
@@ -16,6 +19,10 @@ export function eventsOf(value: unknown, path: string, line: number): JournalEve
 
   const type = theirs.question_type ?? "choice";
   const request = isRecord(theirs.request) ? requestOf({ ...theirs.request, type }, `${path}:${line}`) : undefined;
+  if (request && packetHash(text, type) !== theirs.packet_hash) {
+    const problem = "the request does not match its `packet_hash`, so it is not what the model was asked.";
+    throw inputError(`${path}:${line}`, problem, RESTORE);
+  }
   const hash = request && prepareQuestions(request.questions)[0]!.hash;
   const answer = {
     question: QUESTION_ID,
@@ -30,6 +37,7 @@ export function eventsOf(value: unknown, path: string, line: number): JournalEve
     id: theirs.decision_id,
     engine: (theirs.backend as Fields).name,
     phase: theirs.phase,
+    state_hash: theirs.packet_hash,
     state: request?.state,
     case_id: (theirs.observation_id ?? undefined)?.toString(),
     deadline_missed: theirs.deadline_missed,

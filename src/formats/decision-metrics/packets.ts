@@ -5,17 +5,16 @@ import { prepareRequest } from "../../core/prepare.js";
 import type { Content, Question } from "../../core/question.js";
 import { readRecords } from "../records/index.js";
 import { QUESTION_ID } from "./journal.js";
+import { byCodePoint } from "./packet-hash.js";
 
 export interface Packet {
   readonly request: DecisionRequest;
   readonly phase: string;
 }
 
-/** Checks every packet of a `packets.jsonl`, and keeps the first `limit`. */
-export async function readPackets(path: string, limit = Infinity): Promise<{ packets: Packet[]; total: number }> {
+/** Checks and visits each packet of a `packets.jsonl`. */
+export async function eachPacket(path: string, visit: (packet: Packet) => void): Promise<void> {
   const records = await readRecords(path, { format: "jsonl" });
-  const packets: Packet[] = [];
-  let total = 0;
   await records.each((row) => {
     const place = records.place(row);
     const request = requestOf(row.value, place);
@@ -23,9 +22,8 @@ export async function readPackets(path: string, limit = Infinity): Promise<{ pac
     if (typeof phase !== "string" || phase === "") throw inputError(place, "`phase` is not a name.", "Give some text.");
     if (typeof id === "object" && id !== null)
       throw inputError(place, "`case_id` is not an id.", "Give text or a number.");
-    if (total++ < limit) packets.push({ request: { ...request, caseId: String(id ?? row.line) }, phase });
+    visit({ request: { ...request, caseId: String(id ?? row.line) }, phase });
   });
-  return { packets, total };
 }
 
 /** A packet, or the `request` of a journal's decision, as a checked request. */
@@ -73,6 +71,6 @@ function described(descriptions: object): Record<string, string | null> {
 /** As DecisionMetrics sends what is not text, so that a model reads the same words from both tools. */
 function textOf(value: unknown): string {
   const sorted = (_: string, item: unknown): unknown =>
-    isRecord(item) ? orderedObject(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+    isRecord(item) ? orderedObject(Object.entries(item).sort(([a], [b]) => byCodePoint(a, b))) : item;
   return typeof value === "string" ? value : JSON.stringify(value, sorted);
 }

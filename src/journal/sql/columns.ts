@@ -1,4 +1,5 @@
 import { inputError } from "../../core/errors.js";
+import { RESTORE } from "../read.js";
 
 const BRIEF_ANSWER = `question VARCHAR, question_hash VARCHAR, status VARCHAR, value VARCHAR, band VARCHAR`;
 
@@ -89,5 +90,5 @@ export interface JournalFormat {
 
 export function malformedEvent(path: string, line: number, field: string): Error {
   const problem = `\`${field}\` is missing from this event, or is not what it should be.`;
-  return inputError(`${path}:${line}`, problem, "Restore the file, or delete the line.");
+  return inputError(`${path}:${line}`, problem, RESTORE);
 }

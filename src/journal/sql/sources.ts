@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
 import { copyFile, open, truncate } from "node:fs/promises";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { fileError, inputError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import { wellFormed } from "../file.js";
 import { firstLine } from "../lines.js";
-import { eachValue, journalFiles, tornWarning } from "../read.js";
+import { eachValue, journalFiles, labelFolder, tornWarning } from "../read.js";
 import type { JournalFormat } from "./columns.js";
 
 export interface Source {
@@ -22,14 +22,20 @@ export interface Sources {
   readonly warnings: readonly string[];
 }
 
-/** The journal files at some paths, each with its format. Files with no whole line yet are left out. */
+/**
+ * The journal files at some paths, each with its format, and those of the label folder beside a lone file. Files with
+ * no whole line yet are left out.
+ */
 export async function findSources(paths: readonly string[], formats: readonly JournalFormat[]): Promise<Sources> {
   const sources: Source[] = [];
   const warnings: string[] = [];
+  const named = new Set(paths.map((path) => resolve(path)));
   for (const given of paths) {
     const files = await journalFiles(given);
     if (files.length === 0)
       throw inputError(given, "it holds no journal.", "Name a folder of .jsonl or .jsonl.gz files.");
+    const labels = labelFolder(given);
+    if (!named.has(resolve(labels)) && existsSync(labels)) files.push(...(await journalFiles(labels)));
     for (const path of files) {
       const line = await firstLine(path);
       if (line === undefined) continue;

@@ -1,5 +1,5 @@
 import { JOURNAL_VERSION } from "../events.js";
-import { ourEvent } from "../read.js";
+import { checkVersion } from "../read.js";
 import { FULL_COLUMNS, type JournalFormat, malformedEvent } from "./columns.js";
 
 const ANSWER = "question VARCHAR, question_hash VARCHAR, type VARCHAR, status VARCHAR, value VARCHAR, code VARCHAR";
@@ -77,8 +77,9 @@ export const SURELINE_FORMAT: JournalFormat = {
     const { journalEventSchema } = await import("../schema.js");
     const known: string[] = journalEventSchema.options.map(({ shape }) => shape.event.value);
     return (value, path, line) => {
-      const { event, at } = ourEvent(value, path, line);
-      if (Number.isNaN(Date.parse(at))) throw malformedEvent(path, line, "at");
+      checkVersion(value, path, line);
+      const { event, at } = value;
+      if (Number.isNaN(Date.parse(String(at)))) throw malformedEvent(path, line, "at");
       if (typeof event === "string" && !known.includes(event)) return;
       const issue = journalEventSchema.safeParse(value).error?.issues[0];
       if (issue) throw malformedEvent(path, line, issue.path.join("."));

@@ -3,7 +3,7 @@ import { quoted, suggest } from "../../core/nearest.js";
 import { readRecords } from "../../formats/records/index.js";
 import { newEvent } from "../../journal/events.js";
 import { labelReaders, type Written } from "../../suite/labels.js";
-import type { Recorded } from "../recorded.js";
+import type { Spooled } from "../recorded.js";
 
 /**
  * Applies a file of labels over those of the journal: `review.jsonl` filled in, or DecisionMetrics' label rows.
@@ -11,13 +11,14 @@ import type { Recorded } from "../recorded.js";
  */
 export async function applyAnnotations(
   path: string,
-  decisions: ReadonlyMap<string, Recorded>,
-  exclusionOf: (recorded: Recorded) => string | undefined,
+  decisions: ReadonlyMap<string, Spooled>,
+  exclusionOf: (recorded: Spooled) => string | undefined,
 ): Promise<string[]> {
   const records = await readRecords(path);
   const idColumn = await records.require("decision_id", "--labels");
   const labelColumn = await records.require("label", "--labels");
   const questionColumn = records.optional("question");
+  const hashColumn = records.optional("packet_hash");
   const seen = new Set<string>();
   let weighted = false;
   await records.each((row) => {
@@ -28,11 +29,14 @@ export async function applyAnnotations(
     const recorded = decisions.get(id);
     if (!recorded)
       throw refuse(`no decision ${quoted(id)} has its inputs in these journals.`, "Check the id and the paths.");
+    const hash = hashColumn?.read(row);
+    if (hash && hash !== recorded.decision.state_hash)
+      throw refuse("`packet_hash` is not this decision's.", "Check that the labels belong to these journals.");
     const excluded = exclusionOf(recorded);
     if (excluded)
       throw refuse(`this decision is excluded as ${excluded}.`, `Delete the row, or add --keep ${excluded}.`);
 
-    const readers = labelReaders(recorded.request.questions);
+    const readers = labelReaders(recorded.request().questions);
     const asked = [...readers.keys()];
     const question = String(questionColumn?.read(row) || (asked.length === 1 ? asked[0] : ""));
     const reader = readers.get(question);

@@ -9,7 +9,8 @@ import { isRecord } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { fileSize } from "../../formats/records/index.js";
 import { readText } from "../../formats/records/text.js";
-import { type Recorded, type Recordings, readRecorded } from "../recorded.js";
+import { type Recordings, readRecorded, type Spooled } from "../recorded.js";
+import { type Spool, withSpool } from "../spool.js";
 import { applyAnnotations } from "./annotations.js";
 import { caseRow, type Labelling, reviewRows, type Truth, truthsOf } from "./case-rows.js";
 import { exclusionRule } from "./exclusions.js";
@@ -49,19 +50,23 @@ export interface Manifest {
 }
 
 /** Turns the labelled decisions of journals into cases. Nothing is written until all is checked. */
-export async function exportCases(options: CaseExportOptions): Promise<Manifest> {
+export function exportCases(options: CaseExportOptions): Promise<Manifest> {
+  return withSpool((spool) => exportWith(spool, options));
+}
+
+async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Manifest> {
   const { output, keep = [], requireApplied = false } = options;
   const oneFile = output.endsWith(".jsonl");
   if (oneFile && options.splits) throw usageError("--splits", "it makes several files.", "Give a folder as --output.");
   if (existsSync(output)) throw fileError(output, { code: "EEXIST" });
   const exclusionOf = exclusionRule(keep, requireApplied);
-  const recordings = await readRecorded(options.paths);
-  checkSupply(recordings, options);
+  const recordings = await readRecorded(options.paths, spool);
+  if (options.teacher !== undefined) checkTeacher(options.teacher, recordings);
   const warnings = [...recordings.warnings];
   if (options.labels) warnings.push(...(await applyAnnotations(options.labels, recordings.decisions, exclusionOf)));
 
   const splits = options.splits === undefined ? undefined : await readSplits(options.splits, recordings);
-  const set = new CaseSet(recordings, splits, options);
+  const set = new CaseSet(recordings, splits, options, spool, !oneFile);
   for (const recorded of recordings.decisions.values()) set.add(recorded, exclusionOf(recorded));
   const cases = SPLITS.reduce((sum, split) => sum + set.rows[split].length, 0);
   if (oneFile && cases === 0) throw noCases(options.paths[0]!, set);
@@ -95,7 +100,7 @@ export async function exportCases(options: CaseExportOptions): Promise<Manifest>
 }
 
 class CaseSet {
-  readonly rows: Record<Split | "review", object[]> = { train: [], validation: [], test: [], review: [] };
+  readonly rows: Record<Split | "review", (() => object)[]> = { train: [], validation: [], test: [], review: [] };
   readonly excluded = new Map<string, number>();
   readonly labelsLeftOut = new Map<string, number>();
   readonly sources = new Map<string, number>();
@@ -110,11 +115,13 @@ class CaseSet {
     private readonly recordings: Recordings,
     private readonly splits: ReadonlyMap<string, Split> | undefined,
     private readonly labelling: Labelling,
+    private readonly spool: Spool,
+    private readonly wantsReview: boolean,
   ) {
     if (recordings.withoutInputs > 0) this.excluded.set("inputs_not_recorded", recordings.withoutInputs);
   }
 
-  add(recorded: Recorded, exclusion: string | undefined): void {
+  add(recorded: Spooled, exclusion: string | undefined): void {
     const { id, run_id, answers } = recorded.decision;
     if (exclusion !== undefined) {
       bump(this.excluded, exclusion);
@@ -123,7 +130,8 @@ class CaseSet {
     }
     const episode = this.recordings.episodes.get(run_id);
     const split = this.splits?.get(episode ?? run_id) ?? "train";
-    const request = hashOf([recorded.request.state, answers.map((answer) => [answer.question_hash, answer.eligible])]);
+    const opened = { ...recorded, request: recorded.request() };
+    const request = hashOf([opened.request.state, answers.map((answer) => [answer.question_hash, answer.eligible])]);
     const first = this.requests.get(request) ?? { id, split };
     if (first.split !== split) {
       const problem = `decisions ${quoted(first.id)} and ${quoted(id)} are the same request, in ${first.split} and in ${split}.`;
@@ -131,11 +139,11 @@ class CaseSet {
     }
     this.requests.set(request, first);
 
-    const truths = truthsOf(recorded, this.labelling, (reason) => bump(this.labelsLeftOut, reason));
-    this.rows.review.push(...reviewRows(recorded, truths));
+    const truths = truthsOf(opened, this.labelling, (reason) => bump(this.labelsLeftOut, reason));
+    if (this.wantsReview) this.rows.review.push(...reviewRows(opened, truths).map(this.spool));
     const fresh = truths.filter((truth) => this.isNew(truth, request, id));
     for (const { source } of fresh) bump(this.sources, source);
-    if (fresh.length > 0) this.rows[split].push(caseRow(recorded, fresh, episode));
+    if (fresh.length > 0) this.rows[split].push(this.spool(caseRow(opened, fresh, episode)));
     else if (truths.length > 0) this.repeats++;
     else this.unlabelled++;
   }
@@ -156,16 +164,9 @@ function bump(counts: Map<string, number>, key: string): void {
   counts.set(key, (counts.get(key) ?? 0) + 1);
 }
 
-function checkSupply({ decisions }: Recordings, { paths, teacher }: CaseExportOptions): void {
-  if (decisions.size === 0) {
-    throw inputError(
-      paths[0]!,
-      "no decision in it has its inputs.",
-      "Record with `recordInputs`, for all or for a sample.",
-    );
-  }
+function checkTeacher(teacher: string, { decisions }: Recordings): void {
   const engines = [...new Set([...decisions.values()].map(({ decision }) => decision.engine))];
-  if (teacher !== undefined && !engines.includes(teacher)) {
+  if (!engines.includes(teacher)) {
     throw usageError("--teacher", `${quoted(teacher)} made none of these decisions.`, suggest(teacher, engines));
   }
 }
@@ -199,16 +200,13 @@ async function readSplits(path: string, { decisions, episodes }: Recordings): Pr
   return splits;
 }
 
-function writeRows(path: string, rows: readonly object[]): { rows: number; sha256: string } {
+function writeRows(path: string, rows: readonly (() => object)[]): { rows: number; sha256: string } {
   const digest = createHash("sha256");
   function* pieces(): Generator<string> {
-    for (let start = 0; start < rows.length; start += 256) {
-      const piece = rows
-        .slice(start, start + 256)
-        .map((row) => `${JSON.stringify(row)}\n`)
-        .join("");
-      digest.update(piece);
-      yield piece;
+    for (const row of rows) {
+      const line = `${JSON.stringify(row())}\n`;
+      digest.update(line);
+      yield line;
     }
   }
   writeAtomically(path, pieces());

@@ -1,6 +1,6 @@
 import { usageError } from "../../core/errors.js";
 import { quoted, suggest } from "../../core/nearest.js";
-import type { Recorded } from "../recorded.js";
+import type { Spooled } from "../recorded.js";
 
 /** In the order that they are tried. DecisionMetrics has the same. */
 const RULES = {
@@ -13,7 +13,7 @@ const RULES = {
   action_expired: ({ action }) => action?.status === "expired",
   action_unknown: ({ action }) => action?.status === "unknown",
   action_skipped: ({ action }) => action?.status === "skipped",
-} satisfies Record<string, (recorded: Recorded) => boolean>;
+} satisfies Record<string, (recorded: Spooled) => boolean>;
 
 const REASONS = Object.keys(RULES) as (keyof typeof RULES)[];
 
@@ -21,7 +21,7 @@ const REASONS = Object.keys(RULES) as (keyof typeof RULES)[];
 export function exclusionRule(
   keep: readonly string[],
   requireApplied: boolean,
-): (recorded: Recorded) => string | undefined {
+): (recorded: Spooled) => string | undefined {
   const names: string[] = [...REASONS, "all"];
   const stray = keep.find((reason) => !names.includes(reason));
   if (stray !== undefined) throw usageError("--keep", `${quoted(stray)} is not an exclusion.`, suggest(stray, names));

@@ -1,5 +1,6 @@
 import { groupBy } from "../../core/group.js";
 import { orderedObject } from "../../core/json.js";
+import { byCodePoint } from "../../formats/decision-metrics/packet-hash.js";
 import { wilson } from "../../stats/interval.js";
 import type { AnswerRow, CountRow, LatencyRow, Slice } from "./queries.js";
 import type { Figures, QuestionFigures, SummaryEntry } from "./types.js";
@@ -112,7 +113,6 @@ function tally(rows: readonly CountRow[], namesOf: (row: CountRow) => readonly s
   return byName([...counts]);
 }
 
-/** Sorted by code point, as DecisionMetrics sorts. */
 function byName<Value>(entries: readonly (readonly [string, Value])[]): Record<string, Value> {
-  return orderedObject(entries.toSorted(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b))));
+  return orderedObject(entries.toSorted(([a], [b]) => byCodePoint(a, b)));
 }
