@@ -159,3 +159,26 @@ it("refuses a plan that has lost, gained or changed anything, and loses no answe
   expect((await bench(options)).results[0].answered).toBe(CASES);
   expect(readdirSync(join(options.out, "journal"))).toHaveLength(1);
 });
+
+it("names a journal line that is JSON of the wrong shape", async () => {
+  const { out } = await finishedRun();
+  const path = join(out, "journal", readdirSync(join(out, "journal"))[0]);
+  const event = JSON.parse(readFileSync(path, "utf8").split("\n")[5]);
+  const answer = (change) => ({ answers: [{ ...event.answers[0], ...change }] });
+  const changes = [
+    { answers: undefined },
+    { answers: [null] },
+    { calls: 1 },
+    { cost_usd: "1" },
+    { latency_ms: undefined },
+    { repeat: -1 },
+    answer({ status: "fine" }),
+    answer({ value: true }),
+    answer({ probability: 7 }),
+    answer({ probabilities: "x" }),
+  ];
+  for (const line of [[], 7, ...changes.map((change) => ({ ...event, ...change }))]) {
+    writeFileSync(path, jsonl([event, line]));
+    await expect(openRun(out)).rejects.toThrow(/\.jsonl:2: /);
+  }
+});
