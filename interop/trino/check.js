@@ -8,12 +8,13 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Trino } from "trino-client";
-import { defineEngine, openJournal, recorder } from "../../dist/index.js";
+import { defineEngine, openJournal, recorder, summarize } from "../../dist/index.js";
 
 const CLI = join(import.meta.dirname, "../../dist/cli/main.js");
 const HOME = join(process.env.TRINO_PREFIX, "opt/trino-server");
 const TABLE = "hive.sureline.events";
 const cwd = mkdtempSync(join(tmpdir(), "sureline-"));
+const JOURNALS = ["demo.jsonl", "app", "desk"].map((name) => join(cwd, name));
 const sureline = (...args) =>
   JSON.parse(execFileSync(process.execPath, [CLI, ...args, "--json"], { cwd, stdio: "pipe" }));
 let server;
@@ -40,6 +41,10 @@ function startTrino(port) {
     `http-server.http.port=${port}`,
     "http-server.log.enabled=false",
     `discovery.uri=${url}`,
+    "task.concurrency=1",
+    "optimizer.join-reordering-strategy=NONE",
+    "query.max-hash-partition-count=1",
+    "query.min-hash-partition-count=1",
   );
   write(
     "catalog/hive.properties",
@@ -49,7 +54,11 @@ function startTrino(port) {
     "hive.security=allow-all",
   );
   const options = [
+    // Starting up is most of the work, so the JVM is told to optimise and to check as little as it can.
     "-Xmx2G",
+    "-Xmn512M",
+    "-XX:+UseSerialGC",
+    "-XX:-BytecodeVerificationRemote",
     "-XX:TieredStopAtLevel=1",
     "-Djdk.attach.allowAttachSelf=true",
     "-Dconfig=etc/config.properties",
@@ -86,6 +95,7 @@ async function writeAwkwardJournals() {
     if (n % 5 === 0) desk.label(id, 7, { question: "level", acceptable: n % 10 ? [] : [1] });
   }
   desk.label("nobody", "x");
+  desk.label("nobody", "x", { source: "self" });
   await Promise.all([app.close(), desk.close()]);
 }
 
@@ -95,8 +105,7 @@ before(async () => {
   server = startTrino(port);
   sureline("demo", "--output", "demo.jsonl");
   await writeAwkwardJournals();
-  for (const journal of ["demo.jsonl", "app", "desk", "app"])
-    sureline("export", journal, "--format", "parquet", "--output", "events");
+  sureline("export", ...JOURNALS, "--format", "parquet", "--output", "events");
 
   const ready = () =>
     fetch(`${url}/v1/info`)
@@ -130,9 +139,10 @@ function comparable({ entries, runs, warnings }) {
   };
 }
 
-for (const flags of [[], ["--every", "1h", "--since", new Date(Date.now() - 7_200_000).toISOString()]]) {
-  test(`Trino and DuckDB agree ${flags.length > 0 ? "on windows" : "on the whole"}`, () => {
-    const local = comparable(sureline("summary", "demo.jsonl", "app", "desk", ...flags));
+for (const period of [{}, { every: "1h", since: new Date(Date.now() - 7_200_000).toISOString() }]) {
+  const flags = Object.entries(period).flatMap(([name, value]) => [`--${name}`, value]);
+  test(`Trino and DuckDB agree ${flags.length > 0 ? "on windows" : "on the whole"}`, async () => {
+    const local = comparable(await summarize({ paths: JOURNALS, ...period }));
     assert.deepEqual(
       local.entries.map(({ backend }) => backend),
       ['a "b"', "demo", "second"],

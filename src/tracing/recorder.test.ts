@@ -10,6 +10,7 @@ import { journalEventSchema } from "../journal/schema.js";
 import { seededRandom } from "../stats/random.js";
 import { openJournal } from "./journal.js";
 import { recorder } from "./recorder.js";
+import { summarize } from "./summary/summarize.js";
 
 const questions = { team: { type: "choice", instructions: "WORDING", criteria: ["10", "2", "__proto__"] } };
 const request = { state: "SECRET", questions };
@@ -33,7 +34,7 @@ function program(body, options = "") {
     import { defineEngine, recorder } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url))};
     const engine = defineEngine({ name: "e", answer: () => ({ answers: { q: { noul: 0.9 } } }) });
     const app = recorder(engine, { journal: process.argv[1], ${options} });
-    const decide = () => app.decide({ state: "s", questions: { q: { type: "noul" } } });
+    const decide = () => app.decide({ state: "SECRET", questions: { q: { type: "noul" } } });
     ${body}`;
   return ["--input-type=module", "--eval", source];
 }
@@ -201,23 +202,28 @@ it("refuses to overwrite, and refuses what it could not record faithfully", asyn
   expect(() => app.outcome("won", { ratio: Number.NaN })).toThrow("NaN");
 });
 
-it("loses nothing that it confirmed when processes sharing a folder are killed", async () => {
+it("loses nothing that it confirmed, and shows no state, when processes sharing a folder are killed", async () => {
   const journal = scratch();
   const loop =
     'for (;;) { const { id } = await decide(); app.action(id, "applied"); try { writeSync(1, id + "\\n"); } catch {} }';
-  const killed = async () => {
-    const child = spawn(process.execPath, [...program(loop, "rotateBytes: 100000"), journal]);
+  const random = seededRandom(7);
+  const killed = async (afterBytes) => {
+    const child = spawn(process.execPath, [...program(loop, "rotateBytes: 20000"), journal]);
     let output = "";
     child.stdout.on("data", (text) => {
       output += text;
-      if (output.length > 50_000) child.kill("SIGKILL");
+      if (output.length > afterBytes) child.kill("SIGKILL");
     });
     await once(child, "close");
     return output.split("\n").slice(0, -1);
   };
-  const confirmed = (await Promise.all([killed(), killed()])).flat();
+  const moments = [0, ...Array.from({ length: 3 }, () => 20_000 * random())];
+  const confirmed = (await Promise.all(moments.map(killed))).flat();
   const events = await eventsIn(journal);
-  expect(confirmed.length).toBeGreaterThan(2_000);
+  expect(confirmed.length).toBeGreaterThan(moments.reduce((sum, bytes) => sum + bytes) / 37 - 4);
+  expect(JSON.stringify(events)).not.toContain("SECRET");
+  const { entries } = await summarize({ paths: [journal] });
+  expect(entries[0].decisions).toBe(events.filter(({ event }) => event === "decision").length);
   for (const key of ["id", "decision_id"]) {
     const stored = new Set(events.map((event) => event[key]));
     expect(confirmed.filter((id) => !stored.has(id))).toEqual([]);
@@ -240,6 +246,7 @@ it.each([false, true])("when the file can grow no more, with strict %s", async (
   ];
   const { status, stdout, stderr } = spawnSync("sh", args, { encoding: "utf8" });
   expect(status).toBe(strict ? 1 : 0);
+  expect(stderr + readFileSync((await journalFiles(journal))[0], "utf8")).not.toContain("SECRET");
   if (strict) return;
   const { recorded, lost } = JSON.parse(stdout);
   expect([recorded + lost, lost > 0, stderr.match(/SurelineWarning/g).length]).toEqual([100, true, 1]);

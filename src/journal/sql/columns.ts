@@ -1,4 +1,5 @@
 import { inputError } from "../../core/errors.js";
+import { ACCEPTED_BANDS } from "../events.js";
 import { RESTORE } from "../read.js";
 
 const BRIEF_ANSWER = `question VARCHAR, question_hash VARCHAR, status VARCHAR, value VARCHAR, band VARCHAR`;
@@ -38,6 +39,7 @@ export const BRIEF_COLUMNS = {
   question: "VARCHAR",
   expected: "VARCHAR",
   acceptable: "VARCHAR[]",
+  source: "VARCHAR",
   question_hash: "VARCHAR",
   outcomes: "VARCHAR[]",
   metadata: "VARCHAR",
@@ -63,9 +65,14 @@ export const FULL_COLUMNS = {
   sample_probability: "DOUBLE",
   reason: "VARCHAR",
   details: "VARCHAR",
-  source: "VARCHAR",
   labeler: "VARCHAR",
 } as const;
+
+/** True for an answer whose `band` means that it was acted on with nobody asked. */
+export const ACCEPTED = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
+
+/** True for a label to score by. A model's own answer, copied as a label, would agree with it every time. */
+export const IS_TRUTH = "event = 'label' AND source IS DISTINCT FROM 'self'";
 
 export type ColumnName = keyof typeof FULL_COLUMNS;
 

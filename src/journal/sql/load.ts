@@ -38,8 +38,9 @@ export async function loadSources(database: Database, sources: readonly Source[]
   const rows = sources.reduce((sum, source) => sum + likelyRows(source), 0);
   // A full row takes the room of about three brief ones.
   const table = await tableFor(database, "event_rows", full ? 3 * rows : rows);
-  await database.rows(`CREATE OR REPLACE TABLE ${table} (${columns.join(", ")})`);
-  await database.rows(`CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, * FROM ${table}`);
+  // DuckDB asks for memory by the column before it loads in order on a second thread, so the row is one column.
+  await database.rows(`CREATE OR REPLACE TABLE ${table} (fields STRUCT(${columns.join(", ")}))`);
+  await database.rows(`CREATE OR REPLACE VIEW events AS SELECT rowid AS seq, fields.* FROM ${table}`);
   const warnings: string[] = [];
   for (const [format, group] of groupBy(sources, (source) => source.format)) {
     const insert = async (prepare: typeof checkedCopy, lineBytes: number): Promise<void> => {
@@ -73,7 +74,7 @@ function insertion(table: string, format: JournalFormat, full: boolean, lineByte
     format: `CASE WHEN ${sound} THEN '${format.name}' ELSE error('unsound line') END`,
   };
   const types = Object.entries(fields).map(([name, type]) => `'${name}': '${type}'`);
-  return `INSERT INTO ${table} SELECT ${names.map((name) => own[name] ?? "NULL").join(", ")}
+  return `INSERT INTO ${table} SELECT struct_pack(${names.map((name) => `${name} := ${own[name] ?? "NULL"}`).join(", ")})
     FROM read_json($files, format = 'newline_delimited', records = true, columns = {${types.join(", ")}},
       hive_partitioning = false, maximum_object_size = ${lineBytes})`;
 }

@@ -26,6 +26,7 @@ const BRIEF_FIELDS = {
   question: "VARCHAR",
   expected: "VARCHAR",
   acceptable: "VARCHAR[]",
+  source: "VARCHAR",
   hash: "VARCHAR",
   outcomes: "VARCHAR[]",
   metadata: "JSON",
@@ -37,7 +38,8 @@ const FULL_FIELDS = {
   ...BRIEF_FIELDS,
   answers: `STRUCT(${ANSWER}, forced BOOLEAN, probability DOUBLE, probabilities DOUBLE[], eligible VARCHAR[],
     score DOUBLE, confidence DOUBLE, engine VARCHAR, model VARCHAR, checkpoint VARCHAR, escalated BOOLEAN,
-    unsure BOOLEAN,    verdict STRUCT(band VARCHAR, reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR))[]`,
+    unsure BOOLEAN,
+    verdict STRUCT(band VARCHAR, reason VARCHAR, policy VARCHAR, threshold DOUBLE, fallback VARCHAR))[]`,
   calls: FULL_COLUMNS.calls,
   setup: "VARCHAR",
   case_id: "VARCHAR",
@@ -47,7 +49,6 @@ const FULL_FIELDS = {
   sample_probability: "DOUBLE",
   reason: "VARCHAR",
   details: "JSON",
-  source: "VARCHAR",
   labeler: "VARCHAR",
 };
 

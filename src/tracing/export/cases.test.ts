@@ -66,7 +66,10 @@ it("writes splits that train tfidf and score it in bench, whose run can be summa
     { cases: 20, accuracy: 1 },
     { cases: 20, accuracy: 1 },
   ]);
-  expect((await summarize({ paths: [run] })).entries).toMatchObject([{ backend: "tfidf", decisions: 20 }]);
+  expect(await summarize({ paths: [run] })).toMatchObject({
+    entries: [{ backend: "tfidf", decisions: 20, accuracy: null }],
+    warnings: [expect.stringContaining("sureline report")],
+  });
 });
 
 it("counts each exclusion, warns of the labels lost, and waives them on request", async () => {

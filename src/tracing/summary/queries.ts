@@ -1,13 +1,12 @@
-import { ACCEPTED_BANDS, NO_OPTION } from "../../journal/events.js";
+import { NO_OPTION } from "../../journal/events.js";
+import { ACCEPTED, IS_TRUTH } from "../../journal/sql/columns.js";
 import type { Period } from "./period.js";
 
 /** Somewhere that holds the table of events, with the little in which its SQL differs from the other's. */
 export interface Warehouse {
   readonly table: string;
-  /** A `FROM` item that follows decisions `d`, and gives each of their answers as `answer`. */
-  readonly eachAnswer: string;
-  /** The name of a field of `answer`. */
-  field(name: string): string;
+  /** A `FROM` item with a row for each `answer` of these decisions, which it names `d`. */
+  eachAnswer(decisions: string): string;
   lengthOf(list: string): string;
   /** What to partition a window by, to tell apart the values of these columns. */
   partition(columns: string): string;
@@ -35,6 +34,7 @@ export interface IntegrityRow {
   readonly stray_actions: number;
   readonly stray_labels: number;
   readonly labelled: number;
+  readonly self_labelled: number;
 }
 
 export interface CountRow extends Slice {
@@ -122,9 +122,11 @@ export class SummaryQueries {
         ${least("decision_id", "their_actions > 0 AND decisions = 0")} AS their_stray_action,
         ${countIf("actions > 0 AND decisions = 0")} AS stray_actions,
         ${countIf("labels > 0 AND decisions = 0")} AS stray_labels,
-        ${countIf("labels > 0 AND decisions > 0")} AS labelled
+        ${countIf("labels > 0 AND decisions > 0")} AS labelled,
+        ${countIf("self_labels > 0")} AS self_labelled
       FROM (SELECT decision_id, ${countIf("event = 'decision'")} AS decisions, ${countIf("event = 'action'")} AS actions,
-          ${countIf("event = 'action' AND format <> 'sureline'")} AS their_actions, ${countIf("event = 'label'")} AS labels
+          ${countIf("event = 'action' AND format <> 'sureline'")} AS their_actions, ${countIf(IS_TRUTH)} AS labels,
+          ${countIf("event = 'label' AND source = 'self'")} AS self_labels
         FROM ${this.warehouse.table} WHERE decision_id IS NOT NULL GROUP BY decision_id) ids`);
     return row!;
   }
@@ -173,28 +175,27 @@ export class SummaryQueries {
   }
 
   answers(): Promise<AnswerRow[]> {
-    const { table, eachAnswer, field, lengthOf } = this.warehouse;
-    const accepted = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
+    const { table, eachAnswer, lengthOf } = this.warehouse;
     const correct = "answer_status = 'ok' AND (answer_value = truth OR contains(also_right, answer_value))";
-    return this.warehouse.rows(`WITH results AS (
-        SELECT ${SLICE.replace(/\w+/g, "d.$&")}, coalesce(d.shadow_of, d.decision_id) AS about,
-          ${lengthOf("d.question_types")} = 1 AS alone, ${field("question")} AS asked, ${field("question_hash")} AS asked_hash,
-          ${field("status")} AS answer_status, ${field("value")} AS answer_value, ${field("band")} AS band
-        FROM ${this.decisions} d ${eachAnswer}
-      ), labels AS (
+    // As a WITH query that is named twice, DuckDB would store it whole.
+    const results = `(SELECT ${SLICE.replace(/\w+/g, "d.$&")}, coalesce(d.shadow_of, d.decision_id) AS about,
+          ${lengthOf("d.question_types")} = 1 AS alone, answer.question AS asked, answer.question_hash AS asked_hash,
+          answer.status AS answer_status, answer.value AS answer_value, answer.band AS band
+        FROM ${eachAnswer(this.decisions)}) results`;
+    return this.warehouse.rows(`WITH labels AS (
         SELECT about AS label_about, asked AS label_asked, expected AS truth, acceptable AS also_right,
           row_number() OVER (PARTITION BY about, asked ${NEWEST_FIRST}) AS recency, asked_hash AS label_hash
-        FROM results JOIN (SELECT decision_id, question, expected, acceptable, written_ms, seq
-          FROM ${table} WHERE event = 'label') l ON decision_id = about AND (question = asked OR (question IS NULL AND alone))
+        FROM ${results} JOIN (SELECT decision_id, question, expected, acceptable, written_ms, seq
+          FROM ${table} WHERE ${IS_TRUTH}) l ON decision_id = about AND (question = asked OR (question IS NULL AND alone))
         WHERE NOT shadow
       ), options AS (
         SELECT question_hash, arbitrary(outcomes) AS outcomes FROM ${table} WHERE event = 'question' GROUP BY question_hash
       )
-      SELECT ${SLICE}, asked AS question, count(band) AS gated, ${countIf(accepted)} AS accepted, count(truth) AS labelled,
+      SELECT ${SLICE}, asked AS question, count(band) AS gated, ${countIf(ACCEPTED)} AS accepted, count(truth) AS labelled,
         ${countIf(correct)} AS correct, ${countIf("truth IS NOT NULL AND answer_status = 'ok'")} AS labelled_answered,
-        ${countIf(`truth IS NOT NULL AND ${accepted}`)} AS labelled_accepted,
-        ${countIf(`${correct} AND ${accepted}`)} AS correct_accepted, ${countIf("foreign_label AND NOT shadow")} AS foreign_labels
-      FROM results LEFT JOIN (
+        ${countIf(`truth IS NOT NULL AND ${ACCEPTED}`)} AS labelled_accepted,
+        ${countIf(`${correct} AND ${ACCEPTED}`)} AS correct_accepted, ${countIf("foreign_label AND NOT shadow")} AS foreign_labels
+      FROM ${results} LEFT JOIN (
         SELECT labels.*, (truth <> '${NO_OPTION}' AND NOT contains(outcomes, truth)) AS foreign_label
         FROM labels LEFT JOIN options ON question_hash = label_hash WHERE recency = 1
       ) latest ON label_about = about AND label_asked = asked
@@ -204,13 +205,12 @@ export class SummaryQueries {
 
   /** How many labels name none of their decision's questions, or none at all when it had several. */
   async unplacedLabels(): Promise<number> {
-    const { table, eachAnswer, field, lengthOf } = this.warehouse;
-    const placed = `question = ${field("question")} OR (question IS NULL AND ${lengthOf("question_types")} = 1)`;
-    const [row] = await this.warehouse.rows<{ labels: number }>(`SELECT count(*) AS labels FROM (
-      SELECT 1 AS one FROM (
-        SELECT decision_id, l.question, answers, question_types FROM ${this.decisions} asked
-        JOIN (SELECT DISTINCT decision_id, question FROM ${table} WHERE event = 'label') l USING (decision_id)
-      ) d ${eachAnswer} GROUP BY decision_id, question HAVING ${countIf(placed)} = 0) unplaced`);
+    const { table, eachAnswer, lengthOf } = this.warehouse;
+    const placed = `question = answer.question OR (question IS NULL AND ${lengthOf("question_types")} = 1)`;
+    const labelled = `(SELECT decision_id, l.question, answers, question_types FROM ${this.decisions} asked
+      JOIN (SELECT DISTINCT decision_id, question FROM ${table} WHERE ${IS_TRUTH}) l USING (decision_id))`;
+    const [row] = await this.warehouse.rows<{ labels: number }>(`SELECT count(*) AS labels FROM (SELECT 1 AS one
+      FROM ${eachAnswer(labelled)} GROUP BY decision_id, question HAVING ${countIf(placed)} = 0) unplaced`);
     return row!.labels;
   }
 

@@ -100,6 +100,16 @@ it("counts an answer as wrong, with no warning, when no option fits", async () =
   expect([entries[0].accuracy, warnings]).toEqual([0, []]);
 });
 
+it("takes labels from the folder beside a lone file, and none that the model gave itself", async () => {
+  const folder = scratch({
+    "a.jsonl": jsonl([decision("1"), decision("2"), label("2", "a", { source: "self" })]),
+    "a.jsonl.labels/b.jsonl": jsonl([label("1", "b"), label("stray", "b")]),
+  });
+  const { entries, warnings } = await summarize({ paths: [join(folder, "a.jsonl")] });
+  expect(entries).toMatchObject([{ labelled: 1, accuracy: 0 }]);
+  expect(warnings).toEqual([expect.stringContaining("source is self"), expect.stringContaining("does not hold")]);
+});
+
 it("warns of a label that does not say which of several questions it is for", async () => {
   const answers = [answer(), answer({ question: "other" })];
   const { entries, warnings } = await ofEvents([

@@ -11,6 +11,10 @@ import { type Period, periodOf } from "./period.js";
 import { type IntegrityRow, MOST_GROUPS, type RunRow, SummaryQueries, type Warehouse } from "./queries.js";
 import type { Summary, SummaryOptions, SummaryRun } from "./types.js";
 
+const BENCH_TRAFFIC =
+  "These figures count every request that `bench` made: repeats, failures that were asked again, and cases or engines " +
+  "that have been edited since. For the run's accuracy, latency and cost as it stands, use `sureline report`.";
+
 export async function summarize(options: SummaryOptions): Promise<Summary> {
   const { paths = [], trino, memory } = options;
   const period = periodOf(options);
@@ -38,8 +42,7 @@ export async function summarize(options: SummaryOptions): Promise<Summary> {
 function localWarehouse(database: Database, readingOrder: Warehouse["readingOrder"]): Warehouse {
   return {
     table: "events",
-    eachAnswer: "CROSS JOIN unnest(d.answers) AS each_one(answer)",
-    field: (name) => `answer.${name}`,
+    eachAnswer: (decisions) => `(SELECT *, unnest(answers) AS answer FROM ${decisions}) d`,
     lengthOf: (list) => `len(${list})`,
     // Sorting by one number takes half the time of sorting by several texts.
     partition: (columns) => `hash(${columns})`,
@@ -58,10 +61,14 @@ async function summaryOf(warehouse: Warehouse, period: Period, place: string, ea
     throw usageError(place, problem, "Lengthen --every, or narrow the period with --since and --until.");
   }
   const latencies = await queries.latencies();
+  const runs = runsOf(await queries.runs());
   const answers = integrity.labelled > 0 || sum(counts, "gated") > 0 ? await queries.answers() : [];
   const entries = entriesOf({ counts, latencies, answers }, period.every !== undefined);
 
   const warnings = [...earlier];
+  if (runs.some(({ metadata }) => metadata.command === "bench")) warnings.push(BENCH_TRAFFIC);
+  if (integrity.self_labelled > 0)
+    warnings.push(`Left out: the label of ${count(integrity.self_labelled, "decision")}, whose source is self.`);
   const strays = { action: integrity.stray_actions, label: integrity.stray_labels };
   for (const [event, amount] of Object.entries(strays)) {
     if (amount > 0)
@@ -72,7 +79,7 @@ async function summaryOf(warehouse: Warehouse, period: Period, place: string, ea
     warnings.push(`Left out: ${count(unplaced, "label")} whose \`question\` is missing or was not asked.`);
   const foreign = sum(answers, "foreign_labels");
   if (foreign > 0) warnings.push(`Counted as wrong: ${count(foreign, "answer")} whose label is none of the options.`);
-  return { schema_version: 1, entries, runs: runsOf(await queries.runs()), warnings };
+  return { schema_version: 1, entries, runs, warnings };
 }
 
 function refuseDoubleCounts(row: IntegrityRow, place: string): void {

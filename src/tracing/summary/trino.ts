@@ -34,8 +34,8 @@ export async function trinoWarehouse(url: string, table: string): Promise<Wareho
 
   return {
     table: name,
-    eachAnswer: "CROSS JOIN unnest(transform(d.answers, a -> ROW(a))) AS each_one(answer)",
-    field: (field) => `answer.${field}`,
+    eachAnswer: (decisions) =>
+      `${decisions} d CROSS JOIN unnest(transform(d.answers, a -> ROW(a))) AS each_one(answer)`,
     lengthOf: (list) => `cardinality(${list})`,
     partition: (columns) => columns,
     readingOrder: "written_ms",
