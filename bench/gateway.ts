@@ -72,8 +72,8 @@ async function compare(): Promise<void> {
   const proxy = await start(["--import", "tsx", join(import.meta.dirname, "support/proxy.ts"), upstream.origin]);
   const gateway = await startGateway(upstream.endpoint, workFolder());
   for (const [size, padding, requests] of [
-    ["80 bytes", "", 3_000],
-    ["10 kB", " More of the same.".repeat(550), 1_000],
+    ["80 bytes", "", 20_000],
+    ["10 kB", " More of the same.".repeat(550), 10_000],
   ] as const) {
     const round = (server: typeof proxy) => async () => {
       const before = await server.usage();
