@@ -4,15 +4,9 @@ import { linkedUnits } from "../stats/split.js";
 import type { Label } from "../suite/case.js";
 import type { RunCase, RunQuestion } from "./plan.js";
 
-/** What one engine made of one question of one case, on one repeat. */
-export interface Observation {
-  readonly case: RunCase;
-  readonly repeat: number;
-  readonly question: RunQuestion;
+/** An answer, with what it took to get. */
+export interface Measured {
   readonly answer: AnswerRecord;
-  readonly label: Label | undefined;
-  /** Null without a label. A failure is never correct. */
-  readonly correct: boolean | null;
   /** Of the whole decision, with any other questions asked in it. */
   readonly latencyMs: number | null;
   readonly costUsd: number | null;
@@ -22,14 +16,17 @@ export interface Observation {
   readonly replaced?: AnswerRecord["status"];
 }
 
-export function observe(
-  runCase: RunCase,
-  question: RunQuestion,
-  answer: AnswerRecord,
-  event: DecisionEvent,
-  replaced?: AnswerRecord["status"],
-): Observation {
-  const label = own(runCase.labels, question.id);
+/** What one engine made of one question of one case, on one repeat. */
+export interface Observation extends Measured {
+  readonly case: RunCase;
+  readonly repeat: number;
+  readonly question: RunQuestion;
+  readonly label: Label | undefined;
+  /** Null without a label. A failure is never correct. */
+  readonly correct: boolean | null;
+}
+
+export function measured(answer: AnswerRecord, event: DecisionEvent, replaced: Measured["replaced"]): Measured {
   let costUsd = event.cost_usd;
   let unpricedAttempts = 0;
   const unknown = costUsd === null ? event.calls.filter((call) => call.cost_usd === null) : [];
@@ -37,18 +34,14 @@ export function observe(
     costUsd = event.calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
     unpricedAttempts = unknown.length;
   }
-  return {
-    case: runCase,
-    repeat: event.repeat ?? 0,
-    question,
-    answer,
-    label,
-    correct: label ? answer.status === "ok" && label.acceptable.includes(answer.value!) : null,
-    latencyMs: event.latency_ms,
-    costUsd,
-    unpricedAttempts,
-    replaced,
-  };
+  return { answer, latencyMs: event.latency_ms, costUsd, unpricedAttempts, replaced };
+}
+
+export function observe(runCase: RunCase, question: RunQuestion, repeat: number, given: Measured): Observation {
+  const { answer, latencyMs, costUsd, unpricedAttempts, replaced } = given;
+  const label = own(runCase.labels, question.id);
+  const correct = label ? answer.status === "ok" && label.acceptable.includes(answer.value!) : null;
+  return { case: runCase, repeat, question, answer, label, correct, latencyMs, costUsd, unpricedAttempts, replaced };
 }
 
 /** The outcomes that an answer's probabilities are listed by. */

@@ -4,18 +4,19 @@ import { usageError } from "../core/errors.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
 import type { DecisionEvent, JournalEvent } from "../journal/schema.js";
-import { type Observation, observe } from "./observation.js";
+import { AnswerStore } from "./answer-store.js";
+import { measured, type Observation, observe } from "./observation.js";
 import { type Plan, type RunCase, type RunEngine, readPlan, startsCase } from "./plan.js";
 
 interface EngineAnswers {
   readonly engine: RunEngine;
   readonly seen: ReadonlySet<string>;
-  /** By question id, then by slot. */
-  readonly byQuestion: Map<string, Map<number, Observation>>;
+  /** A cell for each question of each case on each repeat. */
+  readonly store: AnswerStore;
 }
 
 /** An evaluator's hand-off is as final as an answer: asking until it commits would flatter its coverage. */
-function isSettled(row: Observation | undefined): boolean {
+function isSettled(row: Pick<Observation, "answer"> | undefined): boolean {
   return row?.answer.status === "ok" || row?.answer.code === "handed_off";
 }
 
@@ -27,6 +28,10 @@ export class Run {
   outcome: string | null = null;
   readonly warnings: string[] = [];
   private readonly positions: ReadonlyMap<string, number>;
+  /** For each case, how many questions the cases before it ask. */
+  private readonly askedBefore: number[] = [];
+  /** For each question id, the positions of the cases that ask it. */
+  private readonly askers = new Map<string, number[]>();
   private readonly bySetup: ReadonlyMap<string, EngineAnswers>;
 
   constructor(
@@ -34,14 +39,25 @@ export class Run {
     readonly plan: Plan,
   ) {
     this.positions = new Map(plan.cases.map(({ key }, position) => [key, position]));
+    for (const { id } of plan.questions) this.askers.set(id, []);
+    let asked = 0;
+    for (const [position, { questions }] of plan.cases.entries()) {
+      this.askedBefore.push(asked);
+      asked += questions.length;
+      for (const at of questions) this.askers.get(plan.questions[at]!.id)!.push(position);
+    }
+    const cells = asked * plan.repeats;
     this.bySetup = new Map(
-      plan.engines.map((engine) => [engine.setup, { engine, seen: new Set(engine.seen), byQuestion: new Map() }]),
+      plan.engines.map((engine) => [
+        engine.setup,
+        { engine, seen: new Set(engine.seen), store: new AnswerStore(cells) },
+      ]),
     );
   }
 
   /** Question ids, in the order they are first asked. */
   get questionIds(): string[] {
-    return [...new Set(this.plan.questions.map(({ id }) => id))];
+    return [...this.askers.keys()];
   }
 
   /** The cutoff of a ranking; undefined for any other question. */
@@ -56,17 +72,29 @@ export class Run {
     throw usageError(this.folder, `this run has no engine ${quoted(name)}.`, suggest(name, names));
   }
 
-  /** In the order of the cases, then of the repeats. */
+  /** In the order of the cases, then of the repeats. Each call unpacks them afresh. */
   observations(engine: string, questionId: string): Observation[] {
-    const slots = this.bySetup.get(this.engine(engine).setup)!.byQuestion.get(questionId);
-    if (!slots) return [];
-    return Array.from(Float64Array.from(slots.keys()).sort(), (slot) => slots.get(slot)!);
+    const { store } = this.bySetup.get(this.engine(engine).setup)!;
+    const { cases, questions, repeats } = this.plan;
+    const rows: Observation[] = [];
+    let order = 0;
+    for (const position of this.askers.get(questionId) ?? []) {
+      const runCase = cases[position]!;
+      // Most cases ask their questions in the order of the case before.
+      if (questions[runCase.questions[order]!]?.id !== questionId) {
+        order = runCase.questions.findIndex((at) => questions[at]!.id === questionId);
+      }
+      for (let repeat = 0; repeat < repeats; repeat++) {
+        const given = store.get(this.cellOf(position, order, repeat));
+        if (given) rows.push(observe(runCase, questions[runCase.questions[order]!]!, repeat, given));
+      }
+    }
+    return rows;
   }
 
   /** How many cases this engine is meant to be asked this question about. */
   plannedCases(engine: string, questionId: string): number {
     const { seen } = this.bySetup.get(this.engine(engine).setup)!;
-    const asks = (position: number): boolean => this.plan.questions[position]!.id === questionId;
     const { cases } = this.plan;
     // A query with even one candidate that the engine was trained on cannot be scored.
     const spoilt = new Set(
@@ -74,15 +102,14 @@ export class Run {
     );
     const counts = (row: RunCase): boolean =>
       startsCase(row) && !seen.has(row.key) && !spoilt.has(row.candidate?.query ?? "");
-    return cases.reduce((count, row) => count + Number(row.questions.some(asks) && counts(row)), 0);
+    return (this.askers.get(questionId) ?? []).reduce((count, position) => count + Number(counts(cases[position]!)), 0);
   }
 
   /** Whether the case at this position still has a question that the engine has not answered on this repeat. */
   needs(engine: RunEngine, position: number, repeat: number): boolean {
-    const { seen, byQuestion } = this.bySetup.get(engine.setup)!;
+    const { seen, store } = this.bySetup.get(engine.setup)!;
     const { key, questions } = this.plan.cases[position]!;
-    const slot = position * this.plan.repeats + repeat;
-    return !seen.has(key) && questions.some((at) => !isSettled(byQuestion.get(this.plan.questions[at]!.id)?.get(slot)));
+    return !seen.has(key) && questions.some((_, order) => !isSettled(store.peek(this.cellOf(position, order, repeat))));
   }
 
   add(event: JournalEvent): void {
@@ -108,21 +135,23 @@ export class Run {
     const runCase = this.plan.cases[position]!;
     if (answers.seen.has(runCase.key) || (answers.engine.joint && !this.askedTogether(runCase, event))) return;
 
-    const slot = position * this.plan.repeats + repeat;
     for (const [order, at] of runCase.questions.entries()) {
       const question = this.plan.questions[at]!;
       const inPlace = event.answers[order];
       const answer =
         inPlace?.question === question.id ? inPlace : event.answers.find((a) => a.question === question.id);
       if (answer?.question_hash !== question.hash) continue;
-      if (!answers.byQuestion.has(question.id)) answers.byQuestion.set(question.id, new Map());
-      const slots = answers.byQuestion.get(question.id)!;
+      const cell = this.cellOf(position, order, repeat);
       // The first valid answer stands, so asking again never trades a wrong answer for a right one.
-      const earlier = slots.get(slot);
+      const earlier = answers.store.peek(cell);
       if (isSettled(earlier)) continue;
       const replaced = earlier?.answer.status === "unavailable" ? earlier.replaced : earlier?.answer.status;
-      slots.set(slot, observe(runCase, question, answer, event, replaced));
+      answers.store.set(cell, measured(answer, event, replaced));
     }
+  }
+
+  private cellOf(position: number, order: number, repeat: number): number {
+    return (this.askedBefore[position]! + order) * this.plan.repeats + repeat;
   }
 
   private askedTogether({ questions }: RunCase, { answers }: DecisionEvent): boolean {

@@ -85,9 +85,10 @@ export function vectoriser(
     weighting.blocks.forEach(({ share }, block) => {
       scales[block] = Math.sqrt(share / scales[block]!);
     });
-    const buffer = new ArrayBuffer(8 * known.length);
-    const columns = new Int32Array(buffer, 0, known.length);
-    const values = new Float32Array(buffer, 4 * known.length);
+    // Node cuts small buffers from a pool, which is far quicker than a new ArrayBuffer each.
+    const { buffer, byteOffset } = Buffer.allocUnsafe(8 * known.length);
+    const columns = new Int32Array(buffer, byteOffset, known.length);
+    const values = new Float32Array(buffer, byteOffset + 4 * known.length, known.length);
     for (let at = 0; at < known.length; at++) {
       const kind = known[at]! & KIND_MASK;
       columns[at] = known[at]! >> 3;
