@@ -1,4 +1,4 @@
-import { count, percent, whole } from "../../core/format.js";
+import { count } from "../../core/format.js";
 import { anytimeUpperBound, type Trial } from "../../stats/confidence-sequence.js";
 import { budgetShare, ErrorDetector } from "../../stats/e-detector.js";
 import type { Wrong } from "./claims.js";
@@ -65,15 +65,17 @@ export function judgeDraws(draws: readonly Draw[], terms: Terms): Finding {
     alarm,
   });
 
-  if (alarm) return found("broken", `${whole(alarm.errors)} of ${count(alarm.drawn, "draw")} in a row were wrong.`);
+  if (alarm)
+    return found("broken", `The alarm was raised by ${count(alarm.errors, "error")} in ${count(alarm.drawn, "draw")}.`);
   if (draws.length === 0) return found("too early", "No decision has been drawn for audit.");
   if (bound === null) return found("too early", "The oldest draws have no labels yet.");
   const blocked = gaps > 0 ? ` It counts ${count(gaps, "skipped or overdue draw")} as wrong until labelled.` : "";
-  if (bound > target) return found("too early", `The bound, ${percent(bound)}, is still over the target.${blocked}`);
+  if (bound > target)
+    return found("too early", `The labels cannot yet show that the rate is within its target.${blocked}`);
   if (doubted || hasBadEnd(covered, target)) {
     return found("too early", `The latest draws run over the target, but prove no break yet.${blocked}`);
   }
-  return found("holds", `The rate is at most ${percent(bound)}.`);
+  return found("holds", "The rate is within its target.");
 }
 
 /** The draws that `holds` speaks of: all that are overdue, then on to where labelling has got. */

@@ -2,11 +2,8 @@ import { existsSync, statSync } from "node:fs";
 import { inputError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import { ACCEPTED_BANDS } from "../../journal/events.js";
-import type { Database } from "../../journal/sql/database.js";
+import { type Database, tableFor } from "../../journal/sql/database.js";
 import { loadJournals } from "../../journal/sql/load.js";
-
-/** The label for a case that no option fits. */
-export const NO_OPTION = "(none of these)";
 
 /** True for a row of `answers` that was acted on with nobody asked. */
 export const ACCEPTED = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
@@ -29,13 +26,16 @@ export async function loadAnswers(database: Database, paths: readonly string[]):
   if (twice) {
     throw inputError(paths[0]!, `decision ${quoted(twice.id)} appears twice.`, "Leave out the file that is a copy.");
   }
-  await database.rows(`CREATE OR REPLACE TABLE answers AS
+  const [size] = await database.rows<{ rows: number }>("SELECT coalesce(sum(len(answers)), 0) AS rows FROM events");
+  const table = await tableFor(database, "answer_rows", 2 * size!.rows);
+  await database.rows(`CREATE TABLE ${table} AS
     SELECT seq, decision_id, run_id, written_ms AS ms, engine, shadow_of, sample_probability AS chance, alone,
       coalesce(shadow_of, decision_id) AS subject,
       a.question, a.question_hash, a.type, a.status, a.value, a.probability, a.model, a.engine AS stage,
       coalesce(a.escalated, false) AS escalated, a.band, a.reason, a.policy, a.threshold
     FROM (SELECT seq, decision_id, run_id, written_ms, engine, shadow_of, sample_probability,
         len(answers) = 1 AS alone, unnest(answers) AS a FROM events WHERE event = 'decision')`);
+  await database.rows(`CREATE VIEW answers AS SELECT rowid AS place, * FROM ${table}`);
   // A model's own answer, copied as a label, would agree with it every time.
   await database.rows(`CREATE OR REPLACE TABLE labels AS
     SELECT a.decision_id, a.question, l.expected, list_append(coalesce(l.acceptable, []), l.expected) AS acceptable,

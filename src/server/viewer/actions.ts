@@ -1,4 +1,4 @@
-import { NO_OPTION } from "../../policy/audit/tables.js";
+import { NO_OPTION } from "../../journal/events.js";
 import { Refusal } from "../refusal.js";
 import { decisionById } from "./decisions.js";
 import { addCase, addToContract, isKeepable } from "./keep.js";

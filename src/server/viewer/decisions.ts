@@ -112,14 +112,14 @@ export async function listAnswers(
   );
   // Sorting two narrow columns and then fetching the few rows is several times quicker than sorting whole rows.
   const places = await database.rows<{ place: number; seq: number }>(
-    `SELECT rowid AS place, seq FROM answers a WHERE ${where}
-    ORDER BY ms DESC, rowid DESC LIMIT ${PAGE_SIZE} OFFSET ${Math.min(page * PAGE_SIZE, total)}`,
+    `SELECT place, seq FROM answers a WHERE ${where}
+    ORDER BY ms DESC, place DESC LIMIT ${PAGE_SIZE} OFFSET ${Math.min(page * PAGE_SIZE, total)}`,
     parameters,
   );
   if (places.length === 0) return { total, rows: [] };
   const rows = await database.rows<ListedRow>(
     `FROM (SELECT a.*, expected, acceptable, left(state ->> '$', 200) AS state
-      FROM (FROM answers WHERE rowid IN (${places.map(({ place }) => place).join()})) a
+      FROM (FROM answers WHERE place IN (${places.map(({ place }) => place).join()})) a
       JOIN (SELECT seq, state FROM events WHERE seq IN (${places.map(({ seq }) => seq).join()})) e USING (seq)
       LEFT JOIN labels l ON l.decision_id = a.subject AND l.question = a.question) ${order}`,
   );

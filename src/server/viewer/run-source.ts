@@ -117,10 +117,11 @@ async function tieToCases(database: Database, { folder, plan }: Run): Promise<vo
   });
   await tableFrom(database, "ties", ties, "decision_id: 'VARCHAR', case_key: 'VARCHAR'");
   await database.rows(
-    `CREATE OR REPLACE TABLE answers AS SELECT a.* REPLACE (case_key AS subject) FROM answers a JOIN ties USING (decision_id)
+    `CREATE TABLE case_answers AS SELECT a.* REPLACE (case_key AS subject) FROM answers a JOIN ties USING (decision_id)
     WHERE question_hash IN (SELECT unnest($hashes))`,
     { hashes: plan.questions.map(({ hash }) => hash) },
   );
+  await database.rows("CREATE OR REPLACE VIEW answers AS FROM case_answers");
 }
 
 async function tableFrom(database: Database, name: string, rows: readonly object[], columns: string): Promise<void> {

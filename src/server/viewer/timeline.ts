@@ -4,7 +4,20 @@ import { ACCEPTED } from "../../policy/audit/tables.js";
 
 const MOST_BUCKETS = 60;
 const MINUTES = [1, 5, 15, 30, 60, 180, 360, 720, 1440, 7 * 1440, 30 * 1440, 365 * 1440];
-export const STEPS_MS = [10, 100, 250, 1000, 2000, 5000, 15_000, 30_000, ...MINUTES.map((length) => length * 60_000)];
+export const STEPS_MS = [
+  10,
+  20,
+  50,
+  100,
+  200,
+  500,
+  1000,
+  2000,
+  5000,
+  15_000,
+  30_000,
+  ...MINUTES.map((length) => length * 60_000),
+];
 
 export interface Figures {
   readonly engine: string;

@@ -1,4 +1,4 @@
-import { dollars, fixed, milliseconds, percent, UNKNOWN, whole } from "../../../core/format.js";
+import { count, dollars, fixed, milliseconds, percent, UNKNOWN, whole } from "../../../core/format.js";
 import { probabilityOfYes } from "../../../policy/verdict.js";
 import { type Block, note, section, table } from "../../../report/blocks.js";
 import { type Html, type HtmlValue, html } from "../../../report/page/html.js";
@@ -47,7 +47,7 @@ export async function decisionPage(session: Session, query: URLSearchParams): Pr
     const body = isHidden(answer)
       ? html`<p>This answer waits for a label, and seeing it first would sway you.</p><p class="row">${relabel}<a href="${link("/decision", { id, show: "1" })}">Show it anyway</a></p>`
       : [answerHtml(answer, asked, label, others), source.canLabel({ subject, question }) && html`<p>${relabel}</p>`];
-    return html`<section><h2>${question}</h2>${body}</section>`;
+    return html`<section><h2 class="asked">Answer to ${question}</h2>${body}</section>`;
   });
   const heading = html`<h1>Decision by ${decision.engine}</h1><p class="byline">${secondOf(decision.written_ms)} UTC</p>`;
   // What the application did, and which stages were called, both hint at the answer.
@@ -102,7 +102,12 @@ function barsHtml({ probabilities, type, value, threshold, band }: FullAnswer, a
   const sum = probabilities.reduce((total, one) => total + one, 0);
   const all = asked.outcomes.map((outcome, at) => ({ outcome, share: probabilities[at]! / sum }));
   const shown =
-    type === "choice" || all.length > 11 ? all.toSorted((a, b) => b.share - a.share).slice(0, MOST_BARS) : all;
+    type === "choice" || all.length > 11
+      ? all
+          .filter(({ share }) => share > 0)
+          .sort((a, b) => b.share - a.share)
+          .slice(0, MOST_BARS)
+      : all;
   const judged = GUARD_BANDS.includes(band ?? "") ? "true" : value;
   const bars = shown.map(({ outcome, share }) => {
     const at = `${fixed(100 * (threshold ?? 0), 2)}%`;
@@ -111,13 +116,18 @@ function barsHtml({ probabilities, type, value, threshold, band }: FullAnswer, a
       threshold !== null &&
       html`<line x1="${at}" x2="${at}" y1="-2" y2="20" stroke="${colour("ink")}" stroke-width="2"/>`;
     const fill = colour(outcome === value ? "series-0" : "baseline");
-    return html`<span>${outcomeName(type, outcome)}</span><svg aria-hidden="true"><rect y="3" width="100%" height="12" fill="${colour("panel")}"/><rect y="3" width="${fixed(100 * share, 2)}%" height="12" fill="${fill}"/>${line}</svg><span>${percent(share)}</span>`;
+    return html`<span>${outcomeName(type, outcome)}</span><svg aria-hidden="true"><rect y="3" width="100%" height="12" fill="${colour("panel")}"/><rect y="3" width="${fixed(100 * share, 2)}%" height="12" fill="${fill}"/>${line}</svg><span>${shareWords(share)}</span>`;
   });
   const notes = [
     threshold !== null && "The upright line is the threshold.",
-    shown.length < all.length && `The ${shown.length} likeliest of ${whole(all.length)} options are shown.`,
+    shown.length < all.length && `Not shown: ${count(all.length - shown.length, "less likely option")}.`,
   ].filter(Boolean);
   return html`<div class="bars">${bars}</div>${notes.length > 0 && htmlOf([note(notes.join(" "))])}`;
+}
+
+function shareWords(share: number): string {
+  if (share > 0 && share < 0.001) return "< 0.1%";
+  return share < 1 && share > 0.999 ? "> 99.9%" : percent(share);
 }
 
 function keepHtml({ files }: Session, id: string, inputs: Inputs): Html {
@@ -130,7 +140,7 @@ function keepHtml({ files }: Session, id: string, inputs: Inputs): Html {
 function courseHtml(decision: DecisionRow, action: string | undefined): Html {
   const { deadline_ms, deadline_missed, sample_probability: chance, calls } = decision;
   const path = calls.map((call, at) => [
-    `${at + 1}. ${call.engine}`,
+    `${at + 1}.\u00a0${call.engine}`,
     call.model ?? UNKNOWN,
     call.code ?? call.status,
     milliseconds(call.latency_ms),

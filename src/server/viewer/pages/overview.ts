@@ -1,4 +1,4 @@
-import { count, dollars, milliseconds, percent, whole } from "../../../core/format.js";
+import { count, dollars, milliseconds, percent, UNKNOWN, whole } from "../../../core/format.js";
 import type { AuditReport } from "../../../policy/audit/results.js";
 import { auditAdvice, claimTable, findingsOf, policyHeading } from "../../../report/audit-words.js";
 import { note, table, warning } from "../../../report/blocks.js";
@@ -87,7 +87,12 @@ function engineTable(engines: readonly Figures[]): ReturnType<typeof table> {
     { text: dollars(row.usd_per_1k), detail: row.unpriced > 0 ? `${whole(row.unpriced)} unknown` : undefined },
     percent(row.missed),
   ]);
-  return table(["Engine", "Decisions", "Accepted", "p50", "p95", "Cost for 1,000", "Deadline missed"], rows);
+  const head = ["Engine", "Decisions", "Accepted", "p50", "p95", "Cost for 1,000", "Deadline missed"];
+  const isUsed = (_: unknown, column: number): boolean => rows.some((row) => row[column] !== UNKNOWN);
+  return table(
+    head.filter(isUsed),
+    rows.map((row) => row.filter(isUsed)),
+  );
 }
 
 function chartHtml(
@@ -109,6 +114,8 @@ function chartHtml(
       ),
     );
   if (points.length === 0) return false;
+  const caption = html`<figcaption><b>${title}</b><small>${detail}</small></figcaption>`;
+  if (points.every(({ value }) => value === 0)) return html`<figure>${caption}<p>${format(0)} throughout.</p></figure>`;
   const { width, height, content } = drawOverTime(points, timeline, format, CHART_WIDTH);
-  return html`<figure><figcaption><b>${title}</b><small>${detail}</small></figcaption><svg viewBox="0 0 ${width} ${height}" role="img" aria-label="${title} over time" fill="currentColor" font-size="${FONT_SIZE}" text-anchor="middle">${new Html(content)}</svg></figure>`;
+  return html`<figure>${caption}<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="${title} over time" fill="currentColor" font-size="${FONT_SIZE}" text-anchor="middle">${new Html(content)}</svg></figure>`;
 }

@@ -1,7 +1,7 @@
 import { count, whole } from "../../../core/format.js";
 import { isRecord, textOf } from "../../../core/json.js";
 import { prepareQuestions } from "../../../core/prepare.js";
-import { NO_OPTION } from "../../../policy/audit/tables.js";
+import { NO_OPTION } from "../../../journal/events.js";
 import { type Html, type HtmlValue, html } from "../../../report/page/html.js";
 import { clipped } from "../../../report/words.js";
 import { labelChoices } from "../actions.js";
@@ -44,7 +44,7 @@ export async function queuePage(session: Session, query: URLSearchParams): Promi
     source.kind === "journal" &&
     !given &&
     source.queue.has(item) &&
-    "A skipped draw counts as wrong until it is labelled. ";
+    "A skipped draw counts against the lock until it is labelled. ";
   const content = html`${top}${stateHtml(inputs, session)}<h2>${oneLine(asked.definition?.instructions) || asked.id}</h2>${current}
 ${optionsHtml(source, asked, item, next)}<p class="row">${skip}<span class="note">${help}Each label is saved at once, in <code>${source.labelPath}</code>.</span></p>`;
   return layout(session, "/label", "Label", content);
@@ -71,7 +71,7 @@ async function lastHtml({ database }: Session, { subject, question }: Item): Pro
 
 function endHtml({ kind, queue: { length, waiting }, labelPath }: Source): Html {
   if (waiting > 0) {
-    return html`<p class="headline">${count(waiting, "earlier one")} still to label</p><p><a class="button primary" href="/label">Go to the oldest</a></p>`;
+    return html`<p class="headline">${count(waiting, "earlier case")} still to label</p><p><a class="button primary" href="/label">Go to the oldest</a></p>`;
   }
   if (length === 0) {
     const remedy =

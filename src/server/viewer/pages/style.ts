@@ -17,8 +17,10 @@ button, select, input, .button { max-width: 100%; padding: 7px 12px; border: 1px
 button, .button { display: inline-block; cursor: pointer }
 button:hover, .button:hover { border-color: var(--accent) }
 header button { padding: 3px 10px; font-size: .8rem }
-.primary { border-color: var(--accent); background: var(--accent); color: var(--paper); font-weight: 600 }
-:focus-visible, .selected { outline: 2px solid var(--accent); outline-offset: -1px }
+.primary, .selected { border-color: var(--accent); background: var(--accent); color: var(--paper) }
+.primary { font-weight: 600 }
+.selected small { color: inherit }
+:focus-visible { outline: 2px solid var(--accent); outline-offset: -1px }
 .row { display: flex; flex-wrap: wrap; gap: 8px 12px; align-items: center; max-width: none }
 form.row { align-items: end; margin: 14px 0 }
 form label { flex: 1 1 8rem; min-width: 0; color: var(--muted); font-size: .8rem }
@@ -29,7 +31,10 @@ form select { display: block; width: 100% }
 .good { color: var(--good) }
 .bad { color: var(--bad) }
 .unsure { color: var(--caution) }
-.card .table, .card tr > :first-child { background: none; position: static }
+.card .table { --paper: var(--panel) }
+.asked { margin-bottom: 6px; color: var(--muted); font-size: .9rem }
+.listing a { text-decoration: none }
+.listing a:hover { text-decoration: underline }
 .card ul { max-width: none; padding-left: 20px; font-size: .9rem }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 340px), 1fr)); gap: 0 36px }
 .state { max-height: 42vh; margin: 12px 0; padding: 16px 20px; overflow: auto; border-radius: 10px; background: var(--panel); font: inherit; font-size: 1.12rem; white-space: pre-wrap; overflow-wrap: anywhere }
