@@ -1,9 +1,13 @@
 import { existsSync, statSync } from "node:fs";
+import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import { ACCEPTED_BANDS } from "../../journal/events.js";
 import { type Database, tableFor } from "../../journal/sql/database.js";
-import { loadJournals } from "../../journal/sql/load.js";
+import { loadSources } from "../../journal/sql/load.js";
+import { findSources } from "../../journal/sql/sources.js";
+import { SURELINE_FORMAT } from "../../journal/sql/sureline-format.js";
+import { SLIM_FORMAT } from "./slim-format.js";
 
 /** True for a row of `answers` that was acted on with nobody asked. */
 export const ACCEPTED = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
@@ -15,11 +19,14 @@ export function labelFolder(path: string): string {
 
 /**
  * Loads `events`, and makes from it `answers`, a row for each question of each decision, and `labels`, the latest
- * label for each of those. An answer and its shadows have one `subject`. Resolves with warnings.
+ * label for each of those. An answer and its shadows have one `subject`. Without `full`, only the columns that an audit
+ * reads are filled. Resolves with warnings.
  */
-export async function loadAnswers(database: Database, paths: readonly string[]): Promise<string[]> {
-  const all = [...new Set([...paths, ...paths.map(labelFolder).filter((folder) => existsSync(folder))])];
-  const { warnings } = await loadJournals(database, all, { full: true });
+export async function loadAnswers(database: Database, paths: readonly string[], full = false): Promise<string[]> {
+  const named = [...paths, ...paths.map(labelFolder).filter((folder) => existsSync(folder))];
+  const all = [...new Map(named.map((path) => [resolve(path), path])).values()];
+  const found = await findSources(all, [full ? SURELINE_FORMAT : SLIM_FORMAT]);
+  const warnings = [...found.warnings, ...(await loadSources(database, found.sources, true))];
   const [twice] = await database.rows<{ id: string }>(
     "SELECT decision_id AS id FROM events WHERE event = 'decision' GROUP BY 1 HAVING count(*) > 1 LIMIT 1",
   );

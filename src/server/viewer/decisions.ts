@@ -71,11 +71,11 @@ export interface DecisionRow {
   readonly calls: readonly CallRow[];
 }
 
-const LABELLED = "labels l WHERE l.decision_id = a.subject AND l.question = a.question";
+const LABELLED = "SELECT place FROM answers b JOIN labels l ON l.decision_id = b.subject AND l.question = b.question";
 const ONLY: ReadonlyMap<string, string> = new Map([
-  ["wrong", `EXISTS (FROM ${LABELLED} AND list_contains(l.acceptable, a.value) IS NOT TRUE)`],
-  ["disagreeing", "EXISTS (FROM disputes d WHERE d.subject = a.subject AND d.question = a.question)"],
-  ["labelled", `EXISTS (FROM ${LABELLED})`],
+  ["wrong", `place IN (${LABELLED} WHERE list_contains(acceptable, value) IS NOT TRUE)`],
+  ["disagreeing", "place IN (FROM disputes)"],
+  ["labelled", `place IN (${LABELLED})`],
   ["drawn for audit", "chance IS NOT NULL"],
   ["failed", "status <> 'ok'"],
 ]);
@@ -83,9 +83,9 @@ export const ONLY_CHOICES = [...ONLY.keys()];
 
 /** Does once what every listing would otherwise repeat. */
 export async function prepareListing(database: Database): Promise<Facets> {
-  await database.rows(`CREATE TABLE disputes AS SELECT subject, question FROM answers
+  await database.rows(`CREATE TABLE disputes AS SELECT place FROM answers SEMI JOIN (SELECT subject, question FROM answers
     WHERE subject IN (SELECT subject FROM answers WHERE subject <> decision_id)
-    GROUP BY ALL HAVING min(value) <> max(value) AND min(engine) <> max(engine)`);
+    GROUP BY ALL HAVING min(value) <> max(value) AND min(engine) <> max(engine)) USING (subject, question)`);
   const commonest = async (column: string): Promise<string[]> => {
     const rows = await database.rows<{ name: string }>(
       `SELECT ${column} AS name FROM answers WHERE name IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 200`,

@@ -23,7 +23,7 @@ export async function journalSource(database: Database, options: ViewOptions): P
   const { paths, labels: labelPath = labelFolder(paths[0]!), labeler } = options;
   const plan = planOf(options);
   const lock = options.lock !== undefined || existsSync(DEFAULT_LOCK) ? await readLock(options.lock) : undefined;
-  const warnings = await loadAnswers(database, existsSync(labelPath) ? [...paths, labelPath] : paths);
+  const warnings = await loadAnswers(database, existsSync(labelPath) ? [...paths, labelPath] : paths, true);
   const policies = lock?.policies.map(({ id }) => `'${id}'`) ?? [];
   const audited = policies.length > 0 ? `${PROMISED} AND policy IN (${policies.join(", ")})` : "true";
   // Oldest first, since `holds` reaches only as far as the labels run without a gap.

@@ -29,7 +29,7 @@ export async function runSource(database: Database, options: ViewOptions): Promi
   const { labels: labelPath = join(folder, "disagreements.jsonl") } = options;
   const run = new Run(folder, await readPlan(folder));
   const cases = new Map(run.plan.cases.map((one) => [one.key, one]));
-  const warnings = await loadAnswers(database, [folder]);
+  const warnings = await loadAnswers(database, [folder], true);
   const states = await reloadStates(run).catch((error) => {
     if (!(error instanceof SurelineError)) throw error;
     return void warnings.push(`The cases' text cannot be shown. ${error.message}`);
@@ -63,7 +63,7 @@ export async function runSource(database: Database, options: ViewOptions): Promi
   const askedOf = (one: RunCase): RunQuestion[] => one.questions.map((at) => run.plan.questions[at]!);
   async function save(item: Item, expected: string): Promise<void> {
     const { type } = askedOf(cases.get(item.subject)!).find(({ id }) => id === item.question)!;
-    await writeLabel(labelPath, item, type === "choice" ? expected : JSON.parse(expected));
+    await writeLabel(labelPath, item, type === "noul" ? expected === "true" : expected);
     await replaceLabel(database, item, expected, "disagreements");
   }
 
