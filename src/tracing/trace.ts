@@ -1,4 +1,4 @@
-import type { DecideOptions, Decision } from "../core/engine.js";
+import type { DecideOptions } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 
 export interface TraceOptions extends DecideOptions {
@@ -27,7 +27,10 @@ export interface Trace {
   expired(): boolean;
 }
 
-export type TracedDecision = Trace & Pick<Decision, "answers">;
+/** A decision from a recorder. Behind a gate, an answer that was handed over has no `value`. */
+export type TracedDecision = Trace & {
+  readonly answers: Readonly<Record<string, { readonly ok: boolean; readonly value?: unknown }>>;
+};
 
 export const DEFAULT_PHASE = "decision";
 /** No process has run this many milliseconds, and the calendar passed it in 2001. */

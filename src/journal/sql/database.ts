@@ -121,6 +121,8 @@ function temporaryFolder(): string {
 function resourceError(error: unknown, folder: string): Error | undefined {
   const { message } = error as Error;
   if (/^IO Error.*No space left|^Out of Memory Error: failed to offload/s.test(message)) {
+    // The caller knows the name of a file that it writes elsewhere.
+    if (message.startsWith("IO") && !message.includes(folder)) return Object.assign(error as Error, { code: "ENOSPC" });
     return inputError(folder, "the disk is full.", "Free some space, or point TMPDIR at a larger disk.");
   }
   if (!message.startsWith("Out of Memory")) return undefined;

@@ -32,9 +32,17 @@ export async function loadJournals(
   return { warnings: [...found.warnings, ...(await loadSources(database, found.sources, full))] };
 }
 
+/** The columns to load, with their types. Each one left out makes loading quicker. `format` checks the lines. */
+type Shape = Readonly<Partial<Record<ColumnName, string>> & { format: string }>;
+
 /** Resolves with warnings. */
-export async function loadSources(database: Database, sources: readonly Source[], full: boolean): Promise<string[]> {
-  const columns = Object.entries(full ? FULL_COLUMNS : BRIEF_COLUMNS).map(([name, type]) => `${name} ${type}`);
+export async function loadSources(
+  database: Database,
+  sources: readonly Source[],
+  full: boolean,
+  shape: Shape = full ? FULL_COLUMNS : BRIEF_COLUMNS,
+): Promise<string[]> {
+  const columns = Object.entries(shape).map(([name, type]) => `${name} ${type}`);
   const rows = sources.reduce((sum, source) => sum + likelyRows(source), 0);
   // A full row takes the room of about three brief ones.
   const table = await tableFor(database, "event_rows", full ? 3 * rows : rows);
@@ -46,7 +54,7 @@ export async function loadSources(database: Database, sources: readonly Source[]
     const insert = async (prepare: typeof checkedCopy, lineBytes: number): Promise<void> => {
       const files: Readable[] = [];
       for (const source of group) files.push(await prepare(source, database.folder));
-      await database.rows(insertion(table, format, full, lineBytes), {
+      await database.rows(insertion(table, shape, format, full, lineBytes), {
         files: files.map(({ path }) => literalPath(resolve(path))),
       });
       warnings.push(...files.flatMap((file) => file.warnings));
@@ -66,9 +74,9 @@ function likelyRows({ path, format }: Source): number {
   return (bytes * (path.endsWith(".gz") ? GZIP_RATIO : 1)) / format.lineBytes;
 }
 
-function insertion(table: string, format: JournalFormat, full: boolean, lineBytes: number): string {
+function insertion(table: string, shape: Shape, format: JournalFormat, full: boolean, lineBytes: number): string {
   const { fields, sound, columns } = format.sql(full);
-  const names = Object.keys(full ? FULL_COLUMNS : BRIEF_COLUMNS) as ColumnName[];
+  const names = Object.keys(shape) as ColumnName[];
   const own: typeof columns = {
     ...columns,
     format: `CASE WHEN ${sound} THEN '${format.name}' ELSE error('unsound line') END`,
