@@ -45,7 +45,7 @@ export function findingsOf(policy: PolicyAudit): string[] {
   const { claims, waiting, volunteered } = policy;
   const findings = claims.map((claim) => {
     const { alarm, through, reason, verdict } = claim;
-    const span = alarm && ` They begin at ${minuteOf(alarm.from)}.`;
+    const span = alarm && ` They date from ${[...new Set([alarm.from, alarm.at].map(minuteOf))].join(" to ")}.`;
     const when = span ?? (verdict === "holds" ? ` That covers draws up to ${minuteOf(through!)}.` : "");
     return `${claims.length > 1 ? `${claimName(claim, policy)}: ` : ""}${reason}${when}`;
   });

@@ -22,10 +22,13 @@ interface QuestionRow {
 export async function journalSource(database: Database, options: ViewOptions): Promise<Source> {
   const { paths, labels: labelPath = labelFolder(paths[0]!), labeler } = options;
   const plan = planOf(options);
-  const lock = options.lock !== undefined || existsSync(DEFAULT_LOCK) ? await readLock(options.lock) : undefined;
+  const found = options.lock !== undefined || existsSync(DEFAULT_LOCK) ? await readLock(options.lock) : undefined;
   const warnings = await loadAnswers(database, existsSync(labelPath) ? [...paths, labelPath] : paths, true);
-  const policies = lock?.policies.map(({ id }) => `'${id}'`) ?? [];
-  const audited = policies.length > 0 ? `${PROMISED} AND policy IN (${policies.join(", ")})` : "true";
+  const gates = `policy IN (${[...(found?.policies ?? []).map(({ id }) => `'${id}'`), "NULL"].join(", ")})`;
+  const isUsed = (await database.rows(`SELECT 1 FROM answers WHERE ${gates} LIMIT 1`)).length > 0;
+  // A lock that merely lies in this folder may have nothing to do with the journal.
+  const lock = isUsed || options.lock !== undefined ? found : undefined;
+  const audited = isUsed ? `${PROMISED} AND ${gates}` : "true";
   // Oldest first, since `holds` reaches only as far as the labels run without a gap.
   const queue = new Queue(
     await database.rows(`SELECT subject, question, expected IS NOT NULL AS labelled

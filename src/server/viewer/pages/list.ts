@@ -24,10 +24,15 @@ export async function listPage(session: Session, query: URLSearchParams): Promis
     html`<a class="button" href="${link("/decisions", { ...filters, page: String(to) })}">${words}</a>`;
   const shown = `${whole(page * PAGE_SIZE + 1)} to ${whole(page * PAGE_SIZE + rows.length)}, newest first`;
   const pager = html`<p class="row">${page > 0 && turn("Newer", page - 1)}${(page + 1) * PAGE_SIZE < total && turn("Older", page + 1)}<span class="note">${shown}</span></p>`;
+  const { source } = session;
   const gated = session.facets.verdict.length > 0;
-  const head = ["State", "Question", "Answer", gated && "Verdict", "Label"].map(
-    (name) => name && html`<th>${name}</th>`,
-  );
+  const head = [
+    source.kind === "run" || rows.every(({ state }) => state !== null) ? "State" : "State, or id if it was not kept",
+    "Question",
+    "Answer",
+    gated && "Verdict",
+    "Label",
+  ].map((name) => name && html`<th>${name}</th>`);
   const body = await Promise.all(rows.map((row) => rowHtml(row, session, gated)));
   const listing = html`<div class="table listing"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>${pager}`;
   const content = html`<h1>${count(total, "answer")}</h1><form class="row" action="/decisions">${selects}</form>

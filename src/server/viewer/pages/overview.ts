@@ -62,7 +62,7 @@ function traffic(full: Timeline): Html {
     chartHtml(title, detail, engines, timeline, measures, format);
   const charts = [
     chart("Volume", `Decisions in each ${each}`, ["decisions"], (value) => (value % 1 ? "" : whole(value))),
-    chart("Latency", "Median, and 95th percentile dashed", ["p50", "p95"], (value) => `${value} ms`),
+    chart("Latency", "Median, and 95th percentile dashed, on a log scale", ["p50", "p95"], (value) => `${value} ms`),
     chart("Acceptance", "Of gated answers", ["accepted"], plainPercent),
     chart("Cost", "For 1,000 decisions, where it is known", ["usd_per_1k"], dollars),
     chart("Deadline misses", "Of decisions that had a deadline", ["missed"], plainPercent),
@@ -103,19 +103,24 @@ function chartHtml(
   measures: readonly Measure[],
   format: (value: number) => string,
 ): HtmlValue {
+  const { first, last, step } = timeline;
+  // The first and last buckets are cut short, and would read as a rise and a collapse in volume.
+  const isPartial = ({ ms }: Figures): boolean => last - first > 5 * step && (ms! < first || ms! + step > last);
   // The busiest engine is drawn last, so that a shadow with the same volume does not cover it.
   const points = [...engines.entries()]
     .reverse()
     .flatMap(([at, { engine }]) =>
       measures.flatMap((measure) =>
         timeline.buckets
-          .filter((row) => row.engine === engine && row[measure] !== null)
+          .filter(
+            (row) => row.engine === engine && row[measure] !== null && !(measure === "decisions" && isPartial(row)),
+          )
           .map((row) => ({ ms: row.ms!, value: row[measure]!, series: seriesAt(at), dashed: measure === "p95" })),
       ),
     );
   if (points.length === 0) return false;
   const caption = html`<figcaption><b>${title}</b><small>${detail}</small></figcaption>`;
   if (points.every(({ value }) => value === 0)) return html`<figure>${caption}<p>${format(0)} throughout.</p></figure>`;
-  const { width, height, content } = drawOverTime(points, timeline, format, CHART_WIDTH);
+  const { width, height, content } = drawOverTime(points, timeline, format, CHART_WIDTH, measures.includes("p95"));
   return html`<figure>${caption}<svg viewBox="0 0 ${width} ${height}" role="img" aria-label="${title} over time" fill="currentColor" font-size="${FONT_SIZE}" text-anchor="middle">${new Html(content)}</svg></figure>`;
 }

@@ -1,6 +1,16 @@
 import { groupBy } from "../../../core/group.js";
 import type { Drawing } from "../../../report/charts/chart.js";
-import { type Axis, drawPlot, frameOf, HALO, Plot, positions, wordsAt } from "../../../report/charts/plot.js";
+import {
+  type Axis,
+  drawPlot,
+  frameOf,
+  HALO,
+  latencyAxis,
+  Plot,
+  positions,
+  SHORTEST_MS,
+  wordsAt,
+} from "../../../report/charts/plot.js";
 import { colour, type Series } from "../../../report/theme.js";
 import { STEPS_MS, type Timeline } from "../timeline.js";
 
@@ -17,16 +27,19 @@ export function drawOverTime(
   { first, last, step, changes }: Timeline,
   format: (value: number) => string,
   width: number,
+  isLatency: boolean,
 ): Drawing {
-  const y = valueAxis(Math.max(...points.map(({ value }) => value)), format);
-  const left = 12 + 7 * Math.max(...y.ticks.map((tick) => format(tick).length));
+  const values = points.map(({ value }) => value);
+  const y = isLatency ? latencyAxis("", values, 6 * 62) : valueAxis(Math.max(...values), format);
+  const left = 12 + 7 * Math.max(...y.ticks.map((tick) => y.format(tick).length));
   const frame = frameOf(width, 180, { left, right: 24, top: 18, bottom: 24 });
   const x = timeAxis(Math.floor(first / step) * step, (Math.floor(last / step) + 1) * step);
   let stretch = 0;
   const lines = [...groupBy(points, ({ series, dashed }) => `${series} ${dashed}`).values()].flatMap((line) =>
     line.map((point, at) => {
       if (point.ms - step !== line[at - 1]?.ms) stretch++;
-      return { ...point, x: point.ms + step / 2, stroke: colour(point.series), stretch };
+      const value = isLatency ? Math.max(point.value, SHORTEST_MS) : point.value;
+      return { ...point, value, x: point.ms + step / 2, stroke: colour(point.series), stretch };
     }),
   );
   const [dashed, solid] = [true, false].map((kind) => lines.filter((point) => point.dashed === kind));
