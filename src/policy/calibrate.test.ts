@@ -78,7 +78,8 @@ describe("one engine", () => {
 
   it("never certifies one wording from the answers to another", () => {
     const run = runOf(good);
-    run.plan.questions.unshift({ ...run.plan.questions[0], hash: "never asked" });
+    run.plan.questions.push({ ...run.plan.questions[0], hash: "another wording" });
+    run.plan.cases[0].questions = [1];
     const { policies } = calibrateRun(run);
     expect(policies[0]).toMatchObject({ status: "advisory", reason: expect.stringContaining("wording") });
   });
