@@ -15,7 +15,7 @@ import { CLI, median, timeNode, workFolder } from "./support/measure.js";
 const DECISIONS = Number(process.env.SURELINE_DECISIONS ?? 1_000_000);
 const MONTH_MS = 30 * 86_400_000;
 const OPTIONS = ["billing", "delivery", "account"];
-const folder = process.env.SURELINE_KEEP ?? workFolder();
+const folder = workFolder();
 const [journal, lock] = [join(folder, "journal"), join(folder, "lock.json")];
 
 /** A month of decisions with their actions. One in 50 is drawn for audit, and one in 10 has a shadow. */

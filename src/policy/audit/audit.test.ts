@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { sureline } from "../../../test/cli.js";
 import { scratch } from "../../../test/scratch.js";
 import { model, sendTraffic, simulatedLock, wrongEvery } from "../../../test/traffic.js";
+import { bench, calibrate, defineEngine, gate, readLock, recorder } from "../../index.js";
 import type { PolicySettings } from "../../suite/policy-settings.js";
 import type { Policy } from "../lock.js";
 import { auditJournals } from "./audit.js";
@@ -82,6 +83,47 @@ describe("audit", { timeout: 60_000 }, () => {
     expect(verdicts).toContainEqual([null, 0.04, "holds"]);
     expect(verdicts).toContainEqual([null, 0.15, "holds"]);
     expect(verdicts).not.toContainEqual(["a", 0.15, "broken"]);
+  });
+
+  it("finds a guard's misses, whose true yeses it only warned of", async () => {
+    const folder = scratch();
+    const questions = { attack: { type: "noul", instructions: "Is it an attack?" } } as const;
+    const engine = defineEngine({
+      name: "guard",
+      answer({ state }) {
+        const { yes } = state as { yes: number };
+        return { model: "guard-1", answers: { attack: { value: yes > 0.5, probability: Math.max(yes, 1 - yes) } } };
+      },
+    });
+    const caseAt = (n: number, attack = 0.9) => ({
+      state: { n, yes: n % 2 ? attack : 0.1 },
+      expected: { attack: n % 2 === 1 },
+    });
+    const cases = Array.from({ length: 600 }, (_, n) => caseAt(n));
+    const { run } = await bench({ questions, cases, engines: [engine], out: join(folder, "run") });
+    const [lock, journal] = [join(folder, "lock.json"), join(folder, "journal")];
+    await calibrate({
+      run,
+      out: lock,
+      policies: { attack: { guard: { max_false_positive_rate: 0.05, min_recall: 0.9 } } },
+    });
+    const verdictsAfter = async (attack: number) => {
+      const app = recorder(gate(engine, await readLock(lock)), {
+        journal,
+        audit: { probability: 1, among: "accepted" },
+      });
+      for (let n = 0; n < 300; n++) {
+        const { state, expected } = caseAt(n, attack);
+        app.label(await app.decide({ state, questions }), expected.attack);
+      }
+      await app.close();
+      return (await auditJournals({ paths: [journal], lock })).policies[0]!.claims.map((one) => [
+        one.measure,
+        one.verdict,
+      ]);
+    };
+    expect(Object.fromEntries(await verdictsAfter(0.9))).toEqual({ false_positive_rate: "holds", miss_rate: "holds" });
+    expect(Object.fromEntries(await verdictsAfter(0.6))).toEqual({ false_positive_rate: "holds", miss_rate: "broken" });
   });
 
   it("flags a new model, coverage, mix and a shadow without labels", async () => {

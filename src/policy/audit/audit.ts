@@ -2,6 +2,7 @@ import { usageError } from "../../core/errors.js";
 import { count } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
 import { NO_OPTION } from "../../journal/events.js";
+import { ACCEPTED } from "../../journal/sql/columns.js";
 import { type Database, withDatabase } from "../../journal/sql/database.js";
 import { periodOf } from "../../tracing/summary/period.js";
 import { type Lock, type Policy, readLock } from "../lock.js";
@@ -16,7 +17,7 @@ import {
   type PolicyAudit,
 } from "./results.js";
 import { isUndersampled, type Sampled, sampleOf, trafficOf } from "./sample.js";
-import { ACCEPTED, loadAnswers } from "./tables.js";
+import { loadAnswers } from "./tables.js";
 
 export interface Plan {
   readonly since: number;

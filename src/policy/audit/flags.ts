@@ -1,11 +1,11 @@
 import { count, percent, whole } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
+import { ACCEPTED } from "../../journal/sql/columns.js";
 import type { Database } from "../../journal/sql/database.js";
 import type { Policy } from "../lock.js";
 import { DAY_MS } from "./judge.js";
 import type { AuditFlag } from "./results.js";
 import { hasMoved, mixShift, type Tally } from "./shifts.js";
-import { ACCEPTED } from "./tables.js";
 
 const LEAST_WINDOW = 500;
 /** Verdicts that say nothing of the traffic, since the policy never got to weigh an answer. */

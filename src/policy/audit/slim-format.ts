@@ -19,6 +19,17 @@ const SAME_NAME = {
   source: "VARCHAR",
 };
 
+/** With nulls for the few that `loadAnswers` names and only the viewer reads. */
+export const SLIM_SHAPE = {
+  ...SAME_NAME,
+  format: "VARCHAR",
+  written_ms: "BIGINT",
+  decision_id: "VARCHAR",
+  labeler: "VARCHAR",
+  answers: `STRUCT(question VARCHAR, status VARCHAR, value VARCHAR, engine VARCHAR, model VARCHAR, escalated BOOLEAN,
+    band VARCHAR, reason VARCHAR, policy VARCHAR, threshold DOUBLE, question_hash VARCHAR, type VARCHAR, probability DOUBLE)[]`,
+};
+
 /** Our journals, with only what an audit reads. States and distributions, which are most of the bytes, stay behind. */
 export const SLIM_FORMAT: JournalFormat = {
   ...SURELINE_FORMAT,

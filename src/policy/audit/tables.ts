@@ -1,21 +1,11 @@
-import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import { inputError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
-import { ACCEPTED_BANDS } from "../../journal/events.js";
+import { IS_TRUTH } from "../../journal/sql/columns.js";
 import { type Database, tableFor } from "../../journal/sql/database.js";
 import { loadSources } from "../../journal/sql/load.js";
 import { findSources } from "../../journal/sql/sources.js";
 import { SURELINE_FORMAT } from "../../journal/sql/sureline-format.js";
-import { SLIM_FORMAT } from "./slim-format.js";
-
-/** True for a row of `answers` that was acted on with nobody asked. */
-export const ACCEPTED = `band IN (${ACCEPTED_BANDS.map((band) => `'${band}'`).join(", ")})`;
-
-/** Where labels for a journal go by default: into its folder, or into one beside a lone file. */
-export function labelFolder(path: string): string {
-  return statSync(path, { throwIfNoEntry: false })?.isFile() ? `${path}.labels` : path;
-}
+import { SLIM_FORMAT, SLIM_SHAPE } from "./slim-format.js";
 
 /**
  * Loads `events`, and makes from it `answers`, a row for each question of each decision, and `labels`, the latest
@@ -23,10 +13,11 @@ export function labelFolder(path: string): string {
  * reads are filled. Resolves with warnings.
  */
 export async function loadAnswers(database: Database, paths: readonly string[], full = false): Promise<string[]> {
-  const named = [...paths, ...paths.map(labelFolder).filter((folder) => existsSync(folder))];
-  const all = [...new Map(named.map((path) => [resolve(path), path])).values()];
-  const found = await findSources(all, [full ? SURELINE_FORMAT : SLIM_FORMAT]);
-  const warnings = [...found.warnings, ...(await loadSources(database, found.sources, true))];
+  const found = await findSources(paths, [full ? SURELINE_FORMAT : SLIM_FORMAT]);
+  const warnings = [
+    ...found.warnings,
+    ...(await loadSources(database, found.sources, true, full ? undefined : SLIM_SHAPE)),
+  ];
   const [twice] = await database.rows<{ id: string }>(
     "SELECT decision_id AS id FROM events WHERE event = 'decision' GROUP BY 1 HAVING count(*) > 1 LIMIT 1",
   );
@@ -43,12 +34,11 @@ export async function loadAnswers(database: Database, paths: readonly string[], 
     FROM (SELECT seq, decision_id, run_id, written_ms, engine, shadow_of, sample_probability,
         len(answers) = 1 AS alone, unnest(answers) AS a FROM events WHERE event = 'decision')`);
   await database.rows(`CREATE VIEW answers AS SELECT rowid AS place, * FROM ${table}`);
-  // A model's own answer, copied as a label, would agree with it every time.
   await database.rows(`CREATE OR REPLACE TABLE labels AS
     SELECT a.decision_id, a.question, l.expected, list_append(coalesce(l.acceptable, []), l.expected) AS acceptable,
       l.source, l.labeler
     FROM answers a JOIN (SELECT decision_id, question, expected, acceptable, source, labeler, written_ms, seq
-        FROM events WHERE event = 'label' AND source IS DISTINCT FROM 'self') l ON l.decision_id = a.decision_id
+        FROM events WHERE event = 'label' AND ${IS_TRUTH}) l ON l.decision_id = a.decision_id
     WHERE coalesce(l.question = a.question, a.alone)
     QUALIFY row_number() OVER (PARTITION BY a.decision_id, a.question ORDER BY l.written_ms DESC, l.seq DESC) = 1`);
   return warnings;

@@ -1,12 +1,15 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { usageError } from "../../core/errors.js";
 import { stateHash } from "../../core/identity.js";
 import { parseJson } from "../../core/json.js";
 import type { Question, State } from "../../core/question.js";
+import { JOURNAL_FOLDER, journalFiles, labelFolder } from "../../journal/read.js";
 import type { Database } from "../../journal/sql/database.js";
 import { auditLoaded, planOf } from "../../policy/audit/audit.js";
 import type { AuditReport } from "../../policy/audit/results.js";
 import { DRAWN, PROMISED } from "../../policy/audit/sample.js";
-import { labelFolder, loadAnswers } from "../../policy/audit/tables.js";
+import { loadAnswers } from "../../policy/audit/tables.js";
 import { DEFAULT_LOCK, readLock } from "../../policy/lock.js";
 import { type Journal, openJournal } from "../../tracing/journal.js";
 import { decisionById } from "./decisions.js";
@@ -20,10 +23,15 @@ interface QuestionRow {
 }
 
 export async function journalSource(database: Database, options: ViewOptions): Promise<Source> {
-  const { paths, labels: labelPath = labelFolder(paths[0]!), labeler } = options;
+  const { paths, labels: labelPath = defaultLabelPath(paths[0]!), labeler } = options;
+  if (statSync(labelPath, { throwIfNoEntry: false })?.isFile()) {
+    throw usageError("--labels", "a journal's labels go in new files, and this is a file.", "Name a folder.");
+  }
   const plan = planOf(options);
   const found = options.lock !== undefined || existsSync(DEFAULT_LOCK) ? await readLock(options.lock) : undefined;
-  const warnings = await loadAnswers(database, existsSync(labelPath) ? [...paths, labelPath] : paths, true);
+  const isApart = !paths.some((path) => resolve(defaultLabelPath(path)) === resolve(labelPath));
+  const hasLabels = isApart && existsSync(labelPath) && (await journalFiles(labelPath)).length > 0;
+  const warnings = await loadAnswers(database, hasLabels ? [...paths, labelPath] : paths, true);
   const gates = `policy IN (${[...(found?.policies ?? []).map(({ id }) => `'${id}'`), "NULL"].join(", ")})`;
   const isUsed = (await database.rows(`SELECT 1 FROM answers WHERE ${gates} LIMIT 1`)).length > 0;
   // A lock that merely lies in this folder may have nothing to do with the journal.
@@ -62,6 +70,12 @@ export async function journalSource(database: Database, options: ViewOptions): P
     },
     close: async () => journal?.close(),
   };
+}
+
+/** Where a reader of this path will find them. Of a folder that holds `journal`, only that is read. */
+function defaultLabelPath(path: string): string {
+  const inner = join(path, JOURNAL_FOLDER);
+  return labelFolder(existsSync(inner) ? inner : path);
 }
 
 async function inputsOf(database: Database, subject: string): Promise<Inputs | undefined> {

@@ -1,6 +1,6 @@
 import { groupBy } from "../../core/group.js";
+import { ACCEPTED } from "../../journal/sql/columns.js";
 import type { Database } from "../../journal/sql/database.js";
-import { ACCEPTED } from "../../policy/audit/tables.js";
 
 const MOST_BUCKETS = 60;
 const MINUTES = [1, 5, 15, 30, 60, 180, 360, 720, 1440, 7 * 1440, 30 * 1440, 365 * 1440];
