@@ -58,6 +58,7 @@ function startTrino(port) {
     "-Xmx2G",
     "-Xmn512M",
     "-XX:+UseSerialGC",
+    "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     "-XX:TieredStopAtLevel=1",
     "-Djdk.attach.allowAttachSelf=true",
