@@ -50,6 +50,15 @@ function withoutMarks(value: Json): Json {
   return orderedObject(Object.entries(value).map(([key, item]) => [key.replace(MARK, ""), withoutMarks(item as Json)]));
 }
 
+/** An escaped backslash, the escapes of a surrogate pair, or the escape of half a pair. */
+const SURROGATE_ESCAPE = /\\(?:\\|ud[89ab]..\\ud[c-f]..|ud[89a-f]..)/g;
+
+/** JSON text with U+FFFD for each half of an emoji, for which strict readers refuse the whole text. */
+export function wellFormed(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(SURROGATE_ESCAPE, (sequence) => (sequence.length === 6 ? "\ufffd" : sequence));
+}
+
 /** Why a value would not survive being sent as JSON, as the end of a sentence; undefined when it would. */
 export function jsonProblem(value: unknown, depth = 0): string | undefined {
   if (typeof value === "string" || typeof value === "boolean" || value === null || value === undefined) return;

@@ -2,6 +2,7 @@ import { closeSync, fsync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeS
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { fileError, inputError } from "../core/errors.js";
+import { wellFormed } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import type { JournalEvent } from "./schema.js";
 
@@ -56,12 +57,6 @@ export class JournalFile {
       closeSync(this.descriptor);
     }
   }
-}
-
-/** Text cut in the middle of an emoji gives an escape that strict JSON readers refuse, and the whole file with it. */
-export function wellFormed(json: string): string {
-  if (!json.includes("\\ud")) return json;
-  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (sequence) => (sequence.length === 2 ? sequence : "\ufffd"));
 }
 
 /** Names sort by time, and no two writers share one. */

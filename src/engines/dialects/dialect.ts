@@ -1,6 +1,6 @@
 import { type Failure, failure } from "../../core/answer.js";
 import type { Ask, Reply } from "../../core/define-engine.js";
-import { isRecord, type JsonObject, put } from "../../core/json.js";
+import { isRecord, type JsonObject, put, wellFormed } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import type { Content, Image, QuestionType } from "../../core/question.js";
 import { isAmount } from "../../core/ranges.js";
@@ -45,10 +45,7 @@ export interface Dialect {
 
 /** JSON without lone surrogates, one of which makes a vendor reject the whole request. */
 export function wireJson(value: unknown): string {
-  const text = JSON.stringify(value);
-  // JSON.stringify escapes a surrogate only when it stands alone.
-  if (!text.includes("\\ud")) return text;
-  return text.replace(/\\(?:ud[89a-f][0-9a-f]{2}|.)/g, (sequence) => (sequence.length === 6 ? "\uFFFD" : sequence));
+  return wellFormed(JSON.stringify(value));
 }
 
 /** A body up to the fields that change with each request: `{"model":"m",`. */

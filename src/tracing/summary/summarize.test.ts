@@ -154,6 +154,11 @@ it.each(
   expect([entries[0].decisions, warnings.length]).toEqual([2, warned]);
 });
 
+it("keeps an escaped emoji whole in a file that also holds half of one", async () => {
+  const text = jsonl([decision("1", { phase: "@", state: "\ud83d" })]).replace("@", String.raw`\ud83d\ude00`);
+  expect(Object.keys((await ofFiles({ "a.jsonl": text })).entries[0].phases)).toEqual(["😀"]);
+});
+
 it.each([
   ["a.jsonl:3: this line is not JSON", { "a.jsonl": `${TWO}{"state":"SECRET\n${jsonl([decision("3")])}` }],
   ["a.jsonl:3: this journal has format version 2", { "a.jsonl": `${TWO}{"v":2}\n` }],
