@@ -27,7 +27,8 @@ export function viewCommand(program: Command): void {
 
 async function run(paths: string[], options: Omit<ViewOptions, "paths">): Promise<void> {
   const { startViewer } = await import("../../server/viewer/viewer.js");
-  const viewer = await startViewer({ ...options, paths, onFault: reportError });
+  const slow = setTimeout(() => note("Still reading. A large journal can take a minute."), 3000).unref();
+  const viewer = await startViewer({ ...options, paths, onFault: reportError }).finally(() => clearTimeout(slow));
   const { source, files } = viewer.session;
   await interruptible(async (signal) => {
     for (const warning of source.warnings) warn(warning);
