@@ -12,4 +12,5 @@ export * from "./policy/index.js";
 export * from "./report/index.js";
 export * from "./server/index.js";
 export * from "./stats/index.js";
+export * from "./suite/index.js";
 export * from "./tracing/index.js";

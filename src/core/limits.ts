@@ -1,4 +1,4 @@
-const MiB = 1024 * 1024;
+export const MiB = 2 ** 20;
 
 /** Input past these is refused. docs/limits.md states them. */
 export const LIMITS = {

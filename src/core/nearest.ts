@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 const LONGEST_SHOWN = 60;
 
 /** The candidates closest in spelling, closest first. */
-export function nearest(word: string, candidates: readonly string[], count = 3): string[] {
+function nearest(word: string, candidates: readonly string[], count = 3): string[] {
   const lower = word.slice(0, 200).toLowerCase();
   return candidates
     .map((candidate) => ({ candidate, edits: distance(lower, candidate.slice(0, 200).toLowerCase()) }))

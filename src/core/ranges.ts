@@ -15,3 +15,7 @@ export function isAmount(value: unknown): value is number {
 export function amountOrNull(value: unknown): number | null {
   return isAmount(value) ? value : null;
 }
+
+export function isProbability(value: unknown): value is number {
+  return typeof value === "number" && value >= 0 && value <= 1;
+}

@@ -1,6 +1,7 @@
 import { type Answer, type Failure, failure, type Result } from "./answer.js";
 import { isRecord, put } from "./json.js";
 import type { PreparedQuestion } from "./prepare.js";
+import { isProbability } from "./ranges.js";
 import { gapIsHonest, meanIsHonest, roundHalfEven, sumIsHonest, tidy } from "./rounding.js";
 
 /** What an engine said about one question, before any check. It gives what it has; null counts as absent. */
@@ -136,10 +137,6 @@ function byOutcome(outcomes: readonly string[], distribution: ArrayLike<number>)
   const record: Record<string, number> = {};
   for (let at = 0; at < outcomes.length; at++) put(record, outcomes[at]!, distribution[at]!);
   return record;
-}
-
-function isProbability(value: unknown): value is number {
-  return typeof value === "number" && value >= 0 && value <= 1;
 }
 
 function isWithinScale(value: unknown, { outcomes }: PreparedQuestion): value is number {

@@ -1,6 +1,7 @@
 import type { Price } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { own } from "../core/json.js";
+import { MiB } from "../core/limits.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { geminiDialect } from "./dialects/gemini.js";
 import { llmDialect } from "./dialects/llm.js";
@@ -8,7 +9,6 @@ import { openAiDialect } from "./dialects/openai.js";
 import { systemOneDialect } from "./dialects/system-one.js";
 import type { Provider } from "./provider.js";
 
-const MiB = 2 ** 20;
 const PNG_JPEG = ["image/png", "image/jpeg"];
 const PNG_JPEG_WEBP = [...PNG_JPEG, "image/webp"];
 

@@ -29,7 +29,7 @@ export function doubtOf(field: string, reason: HandOffReason): Doubt {
 }
 
 /** Why a policy's verdict does not let an answer stand; undefined when it does. */
-export function refusalOf(field: string, { probability }: Answer, verdict: Verdict): Doubt | undefined {
+function refusalOf(field: string, { probability }: Answer, verdict: Verdict): Doubt | undefined {
   if (isAccepted(verdict)) return undefined;
   const reason = verdict.reason as HandOffReason;
   // A guard's threshold is a probability of yes, and not of the value given.

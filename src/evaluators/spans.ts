@@ -2,19 +2,24 @@ import type { Attributes, Span } from "@opentelemetry/api";
 import type { DecideOptions } from "../core/engine.js";
 import { own } from "../core/json.js";
 import { VERSION } from "../core/version.js";
+import { registeredProviders } from "../tracing/registry.js";
 import type { Evaluation, Evaluator, EvaluatorVerdict } from "./evaluator.js";
 
 export type Traced = Pick<Evaluator<never, unknown>, "name" | "version" | "fields">;
-
-/** Where every copy of the OpenTelemetry API keeps what the application has registered. */
-const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 
 const partOptions = new WeakSet<DecideOptions>();
 let loading: ReturnType<typeof load> | undefined;
 
 async function load() {
-  const { loadApi, SCOPE, EVALUATION } = await import("../tracing/telemetry.js");
-  return quietly(() => ({ api: loadApi(), SCOPE, EVALUATION }));
+  const { checkGlobalsSeen, loadApi, SCOPE, EVALUATION } = await import("../tracing/telemetry.js");
+  try {
+    const api = loadApi();
+    checkGlobalsSeen(api, {});
+    return { api, SCOPE, EVALUATION };
+  } catch (error) {
+    process.emitWarning(`Evaluators make no spans. ${(error as Error).message}`, "SurelineWarning");
+    return undefined;
+  }
 }
 
 /** Options for a part of a fallback, whose verdict may not stand and so is not reported as a result. */
@@ -31,8 +36,7 @@ export function inSpan<Outcome extends Evaluation<unknown>>(
   options: DecideOptions,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const traces = (globalThis as { [REGISTRY]?: { trace?: unknown } })[REGISTRY]?.trace;
-  return traces ? traced(operation, by, options, work) : work();
+  return registeredProviders()?.trace ? traced(operation, by, options, work) : work();
 }
 
 async function traced<Outcome extends Evaluation<unknown>>(

@@ -177,13 +177,10 @@ export const journalEventSchema = z
   .meta({ title: "One line of a Sureline journal, format version 1" });
 
 export type JournalEvent = z.infer<typeof journalEventSchema>;
-export type RunStartEvent = z.infer<typeof runStart>;
 export type EngineEvent = z.infer<typeof engine>;
-export type QuestionEvent = z.infer<typeof question>;
 export type DecisionEvent = z.infer<typeof decision>;
 export type ActionEvent = z.infer<typeof action>;
 export type LabelEvent = z.infer<typeof label>;
-export type RunOutcomeEvent = z.infer<typeof runOutcome>;
 export type AnswerRecord = z.infer<typeof answer>;
 export type VerdictRecord = NonNullable<AnswerRecord["verdict"]>;
 export type CallRecord = z.infer<typeof call>;

@@ -1,14 +1,13 @@
 import { FAILURE_KINDS } from "../core/answer.js";
 import { isRecord } from "../core/json.js";
+import { isAmount, isProbability } from "../core/ranges.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
 const STATUSES: readonly unknown[] = ["ok", ...FAILURE_KINDS];
 
 const isText = (value: unknown): boolean => typeof value === "string";
-const isAmount = (value: unknown): boolean => typeof value === "number" && value >= 0;
 const isAmountOrNull = (value: unknown): boolean => value === null || isAmount(value);
-const isProbability = (value: unknown): boolean => isAmount(value) && (value as number) <= 1;
 const isListOf = (value: unknown, fits: (item: unknown) => boolean): boolean =>
   Array.isArray(value) && value.every(fits);
 

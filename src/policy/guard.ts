@@ -1,6 +1,7 @@
 import { percent } from "../core/format.js";
 import { tidy } from "../core/rounding.js";
 import { binomialCdf } from "../stats/binomial.js";
+import { FURTHEST_GROWTH } from "../stats/labels-needed.js";
 import { certifyTailCutoff } from "../stats/tail.js";
 import { type Evidence, isAcceptable, type Rows } from "./evidence.js";
 import { needsMore, type Shortfall, unreachable } from "./ladder.js";
@@ -13,9 +14,6 @@ export interface Sides {
   readonly negatives: Float64Array;
   readonly positives: Float64Array;
 }
-
-/** Past this many times the cases in hand, a forecast would be fiction. */
-const FURTHEST_GROWTH = 100;
 
 export function sidesOf(rows: Rows, targets: Targets): Sides {
   // A case where either answer is acceptable is neither a false positive nor a miss.

@@ -5,7 +5,7 @@ import type { NestedRules } from "./nested-rules.js";
 const FEWEST_TO_FORECAST = 20;
 
 /** Beyond this many times the cases in hand, or this many cases, a forecast would be fiction. */
-const FURTHEST_GROWTH = 100;
+export const FURTHEST_GROWTH = 100;
 const FURTHEST_CASES = 10_000_000;
 
 /** With this many errors allowed, counts are close to normal, and one plan stands in for all larger ones. */

@@ -1,5 +1,3 @@
-import type { Engine } from "../core/engine.js";
-import type { SelectOptions } from "../suite/select-engine.js";
 import type { ReplayOptions, ReplayResult } from "./replay.js";
 import type { Summary, SummaryOptions } from "./summary/types.js";
 
@@ -18,9 +16,4 @@ export async function summarize(options: SummaryOptions): Promise<Summary> {
 /** Sends packets, or the inputs that a journal kept, to an engine, and journals its answers. */
 export async function replay(options: ReplayOptions): Promise<ReplayResult> {
   return (await import("./replay.js")).replay(options);
-}
-
-/** An engine by name: one of a suite or a providers.toml, or a provider with its defaults. */
-export async function selectEngine(options?: SelectOptions): Promise<Engine> {
-  return (await import("../suite/select-engine.js")).selectEngine(options);
 }

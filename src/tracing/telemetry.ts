@@ -8,6 +8,7 @@ import { VERSION } from "../core/version.js";
 import { missingPackage } from "../journal/optional.js";
 import type { ActionEvent, DecisionEvent, EngineRecord, LabelEvent } from "../journal/schema.js";
 import { decisionAttributes, requestAttributes, seriesAttributes } from "./attributes.js";
+import { registeredProviders } from "./registry.js";
 import type { TracedDecision } from "./trace.js";
 
 /** Typed loosely, so that Sureline's types resolve where OpenTelemetry is not installed. */
@@ -29,8 +30,6 @@ export interface DecisionSpan {
 
 export const SCOPE = "sureline";
 export const EVALUATION = "gen_ai.evaluation.result";
-/** Where every copy of the OpenTelemetry API keeps what the application has registered. */
-const REGISTRY = Symbol.for("opentelemetry.js.api.1");
 const ORIGIN = Symbol("origin");
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30];
 
@@ -156,8 +155,11 @@ export class Telemetry {
 }
 
 /** A copy of the API ignores, without a word, the providers that were registered through an older copy. */
-function checkGlobalsSeen({ trace, metrics }: typeof Api, { tracerProvider, meterProvider }: TelemetryProviders): void {
-  const registered = (globalThis as { [REGISTRY]?: { version: string; trace?: unknown; metrics?: unknown } })[REGISTRY];
+export function checkGlobalsSeen(
+  { trace, metrics }: typeof Api,
+  { tracerProvider, meterProvider }: TelemetryProviders,
+): void {
+  const registered = registeredProviders();
   const spansLost = !tracerProvider && registered?.trace && registered.trace !== trace.getTracerProvider();
   const metricsLost = !meterProvider && registered?.metrics && registered.metrics !== metrics.getMeterProvider();
   if (!spansLost && !metricsLost) return;

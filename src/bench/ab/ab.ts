@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { systemCode, usageError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
-import { requireWhole } from "../../core/ranges.js";
+import { isAmount, requireWhole } from "../../core/ranges.js";
 import { debugError } from "../../core/thrown.js";
 import { VERSION } from "../../core/version.js";
 import { toMicrosecond } from "../../journal/events.js";
@@ -12,7 +12,7 @@ import { seededRandom, shuffle } from "../../stats/random.js";
 import type { Progress } from "../options.js";
 import { type Application, type Endpoints, openApplication, type Turn, TurnError } from "./application.js";
 import { type AbCase, type AbCases, readAbCases } from "./cases.js";
-import { isAmount, ROWS_VERSION, type RowsHeader, readRows } from "./rows.js";
+import { ROWS_VERSION, type RowsHeader, readRows } from "./rows.js";
 import { type AbResults, summariseTurns } from "./summary.js";
 import { normalised, replyHash, SIDES, type Side, type TurnRow, USAGE, type Usage } from "./turn.js";
 

@@ -1,5 +1,6 @@
 import { inputError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
+import { isAmount } from "../../core/ranges.js";
 import { fileSize, WHOLE_FILE_BYTES } from "../../formats/records/index.js";
 import { readHead, readText } from "../../formats/records/text.js";
 import { eachValue } from "../../journal/read.js";
@@ -88,10 +89,6 @@ function checked(value: unknown, place: string): TurnRow {
     );
   if (isSound) return row;
   throw inputError(place, "this is not a turn of an A/B run.", "Check the path, or restore the file.");
-}
-
-export function isAmount(value: unknown): value is number {
-  return typeof value === "number" && value >= 0 && Number.isFinite(value);
 }
 
 function distinct(rows: TurnRow[], path: string): TurnRow[] {
