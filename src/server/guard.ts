@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { isIPv4 } from "node:net";
 import { usageError } from "../core/errors.js";
+import { isLoopback, variable } from "../engines/http/access.js";
 import { Refusal } from "./refusal.js";
 
 export const LOOPBACK = "127.0.0.1";
@@ -26,7 +26,7 @@ export type Guard = (request: Pick<IncomingMessage, "method" | "url" | "headers"
 
 /** Keeps out other machines, and the web pages open on this one. */
 export function guard(options: GuardOptions = {}): Guard {
-  const { host = LOOPBACK, token = process.env[TOKEN_VARIABLE]?.trim() || undefined, pages, openPaths = [] } = options;
+  const { host = LOOPBACK, token = variable(TOKEN_VARIABLE), pages, openPaths = [] } = options;
   const remedy = `Set ${TOKEN_VARIABLE} to a secret, such as the output of \`openssl rand -hex 24\`.`;
   if (token === undefined && !isLoopback(host)) {
     throw usageError("--host", `other machines could reach ${host || "it"}, and there is no token.`, remedy);
@@ -51,10 +51,6 @@ export function guard(options: GuardOptions = {}): Guard {
     }
     return undefined;
   };
-}
-
-function isLoopback(host: string): boolean {
-  return (host.startsWith("127.") && isIPv4(host)) || ["localhost", "::1", "[::1]"].includes(host.toLowerCase());
 }
 
 function isFromAnotherSite({ method, headers }: Parameters<Guard>[0], pages = false): boolean {

@@ -79,8 +79,8 @@ export function resolveAccess(provider: Provider, options: AccessOptions, place:
   return { ...open, credentials: apiKeyHeader ? { [apiKeyHeader]: key } : { authorization: `Bearer ${key}` } };
 }
 
-export function isLoopback(hostname: string): boolean {
-  return hostname === "localhost" || hostname === "[::1]" || /^127\.\d+\.\d+\.\d+$/.test(hostname);
+export function isLoopback(host: string): boolean {
+  return /^(?:localhost|::1|\[::1\]|127(?:\.(?:25[0-5]|2[0-4]\d|1?\d?\d)){3})$/i.test(host);
 }
 
 export function variable(name: string): string | undefined {

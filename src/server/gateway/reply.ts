@@ -1,5 +1,5 @@
-import { onJevScale } from "../../contracts/confidence.js";
 import { type Answer, failure, type Result } from "../../core/answer.js";
+import { choiceConfidence, scoreConfidence } from "../../core/confidence.js";
 import type { Call, Decision } from "../../core/engine.js";
 import { type JsonObject, orderedObject, own } from "../../core/json.js";
 import type { ServedDialect } from "../../engines/dialects/served.js";
@@ -72,8 +72,9 @@ export function replyTo({ served, body, asking, decision, local }: Exchange): Re
 
 function confidenceOf(answer: Answer, outcomes: number): number | null {
   if (answer.type === "noul" || answer.confidence !== null) return answer.confidence;
-  const rated = { type: answer.type, choice: answer.value, probabilities: answer.probabilities };
-  return onJevScale(rated as Parameters<typeof onJevScale>[0], outcomes).confidence;
+  return answer.type === "choice"
+    ? choiceConfidence(answer.probability!, outcomes)
+    : scoreConfidence(answer.probabilities!, outcomes);
 }
 
 /** What no dialect has a field for. */
