@@ -61,7 +61,7 @@ export class Routes {
     ]);
   }
 
-  readonly handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const route = this.routeOf(request);
     if (!route) {
       const remedy = "TypeSafe's base URL ends at the port, and OpenAI's in /v1.";
@@ -72,10 +72,11 @@ export class Routes {
     }
     const { status, body, headers } = await route.answer(request);
     sendJson(response, status, body, headers);
-  };
+  }
 
-  readonly errorBody = (refusal: Refusal, request: IncomingMessage): object =>
-    (this.routeOf(request)?.served ?? servedOpenAi).writeError(refusal);
+  errorBody(refusal: Refusal, request: IncomingMessage): object {
+    return (this.routeOf(request)?.served ?? servedOpenAi).writeError(refusal);
+  }
 
   private routeOf({ url = "" }: IncomingMessage): Route | undefined {
     return this.routes.get(url) ?? this.routes.get(url.split("?", 1)[0]!);

@@ -1,6 +1,6 @@
-import { recorder } from "../../tracing/recorder.js";
+import { type Recorder, recorder } from "../../tracing/recorder.js";
 import { guard } from "../guard.js";
-import { listen } from "../listen.js";
+import { type Listening, listen } from "../listen.js";
 import { Admission } from "./admission.js";
 import type { Gateway, ServeOptions } from "./options.js";
 import { HEALTH_PATH, Routes } from "./routes.js";
@@ -20,22 +20,35 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   const warn = throttled(onWarning);
 
   const stack = await openStack({ ...options, onWarning });
-  let close = async (): Promise<void> => void (await Promise.all([stack.engine.close?.(), stack.shadow?.close?.()]));
+  let server: Listening | undefined;
+  let engine: Recorder | undefined;
+  let closing: Promise<void> | undefined;
+  async function shutDown(): Promise<void> {
+    await server?.close(DRAIN_MS);
+    await (engine ? engine.close() : Promise.all([stack.engine.close?.(), stack.shadow?.close?.()]));
+  }
+  function close(): Promise<void> {
+    closing ??= shutDown();
+    return closing;
+  }
+
   try {
     await stack.engine.ready?.();
     await stack.shadow?.ready?.();
+    // The port comes first, so that a start that fails leaves no journal. No request is read before `routes` is made.
+    server = await listen({
+      host,
+      port,
+      token,
+      openPaths: [HEALTH_PATH],
+      handle: (request, response) => routes.handle(request, response),
+      errorBody: (refusal, request) => routes.errorBody(refusal, request),
+      // Another's error may quote the state, so only its name is passed on.
+      onFault: (error) => warn("fault", `A request failed with ${(error as Error)?.name}.`),
+    });
     const onError = (error: Error): void => warn("journal", error.message);
-    const engine = recorder(stack.engine, { journal, recordInputs, redact, audit, shadow: stack.shadow, onError });
-    close = engine.close;
-    const { handle, errorBody } = new Routes(engine, stack.questions, admission, warn);
-    // Another's error may quote the state, so only its name is passed on.
-    const onFault = (error: unknown): void => warn("fault", `A request failed with ${(error as Error)?.name}.`);
-    const server = await listen({ host, port, token, openPaths: [HEALTH_PATH], handle, errorBody, onFault });
-    let closing: Promise<void> | undefined;
-    close = () => {
-      closing ??= server.close(DRAIN_MS).then(engine.close);
-      return closing;
-    };
+    engine = recorder(stack.engine, { journal, recordInputs, redact, audit, shadow: stack.shadow, onError });
+    const routes = new Routes(engine, stack.questions, admission, warn);
     return { url: server.url, engine: engine.name, close, [Symbol.asyncDispose]: close };
   } catch (error) {
     await close();

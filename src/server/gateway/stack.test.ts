@@ -61,6 +61,12 @@ describe("with a lock", () => {
     ]);
   });
 
+  it("hands over a choice that has fewer options than any calibration case", async () => {
+    const { call } = await startGateway({ lock: (await calibrated({ train: { share: 0.5 } })).lock });
+    const { answers } = (await call("/v1/systemone", narrowed({ shipping: null, login: null }))).body;
+    expect(answers.desk.sureline).toMatchObject({ narrowed: true, band: "hand_over", reason: "narrowed" });
+  });
+
   it("says what to do when the engine was scored out of fold", async () => {
     const { suite, lock } = await calibrated();
     await expect(startGateway({ suite, lock })).rejects.toThrow(/out of fold.*train/);
