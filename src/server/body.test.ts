@@ -13,3 +13,11 @@ it("counts nesting exactly, whatever brackets, quotes and backslashes the string
   });
   fc.assert(property, { seed: 1 });
 });
+
+it("keeps the digits of an integer that a double would round", () => {
+  const body =
+    '{"a":[12345678901234567891,-9007199254740993,9007199254740991,0.12345678901234567891,"12345678901234567891"]}';
+  expect(parseBody(Buffer.from(body))).toEqual({
+    a: ["12345678901234567891", "-9007199254740993", 9007199254740991, 0.12345678901234568, "12345678901234567891"],
+  });
+});
