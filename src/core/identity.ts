@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
 import type { EngineInfo, TrainedOn } from "./engine.js";
+import { toJson } from "./json.js";
 import type { Image, State } from "./question.js";
 
 /** 64 bits of the SHA-256 of a value's JSON. Keys stay in their order, since order changes a model's answer. */
 export function hashOf(value: unknown): string {
-  return hash("sha256", JSON.stringify(value)).slice(0, 16);
+  return hash("sha256", toJson(value)).slice(0, 16);
 }
 
 export function stateHash(state: State, images?: readonly Image[]): string {

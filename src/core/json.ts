@@ -33,6 +33,8 @@ export function orderedObject<T>(entries: readonly (readonly [string, T])[]): Re
 
 /** The quote that opens an integer key. Inside a string, a quote follows a backslash. */
 const INTEGER_KEY = /(?<!\\)"(?=\d+"\s*:)/g;
+/** Finds all of those, and a little more, in a third of the time. */
+const LIKELY_INTEGER_KEY = /"\d+"\s*:/;
 /** Goes before integer keys while they are parsed. It is random so that no real key starts with it. */
 const MARK = `~${Math.random().toString(36)}~`;
 
@@ -40,7 +42,7 @@ const MARK = `~${Math.random().toString(36)}~`;
 export function parseJson(text: string): Json {
   const plain = JSON.parse(text) as Json;
   // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
-  if (text.search(INTEGER_KEY) < 0 || jsonProblem(plain) !== undefined) return plain;
+  if (!LIKELY_INTEGER_KEY.test(text) || jsonProblem(plain) !== undefined) return plain;
   return withoutMarks(JSON.parse(text.replace(INTEGER_KEY, `"${MARK}`)) as Json);
 }
 
@@ -48,6 +50,16 @@ function withoutMarks(value: Json): Json {
   if (Array.isArray(value)) return value.map(withoutMarks);
   if (!isRecord(value)) return value;
   return orderedObject(Object.entries(value).map(([key, item]) => [key.replace(MARK, ""), withoutMarks(item as Json)]));
+}
+
+let lastText = "";
+let lastJson = '""';
+
+/** `JSON.stringify` that remembers the last text, since a state is hashed and then sent, perhaps to several engines. */
+export function toJson(value: unknown): string {
+  if (typeof value !== "string") return JSON.stringify(value);
+  if (value !== lastText) [lastText, lastJson] = [value, JSON.stringify(value)];
+  return lastJson;
 }
 
 /** An escaped backslash, the escapes of a surrogate pair, or the escape of half a pair. */

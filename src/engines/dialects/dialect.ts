@@ -1,6 +1,6 @@
 import { type Failure, failure } from "../../core/answer.js";
 import type { Ask, Reply } from "../../core/define-engine.js";
-import { isRecord, type JsonObject, put, wellFormed } from "../../core/json.js";
+import { isRecord, type JsonObject, put, toJson, wellFormed } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import type { Content, Image, QuestionType } from "../../core/question.js";
 import { isAmount } from "../../core/ranges.js";
@@ -45,7 +45,7 @@ export interface Dialect {
 
 /** JSON without lone surrogates, one of which makes a vendor reject the whole request. */
 export function wireJson(value: unknown): string {
-  return wellFormed(JSON.stringify(value));
+  return wellFormed(toJson(value));
 }
 
 /** A body up to the fields that change with each request: `{"model":"m",`. */
