@@ -177,6 +177,13 @@ describe("actions and labels", () => {
     ]);
   });
 
+  it("are never unlisted for a yes or no", async () => {
+    const { call } = await gatewayToJev();
+    const questions = { urgent: { type: "noul", instructions: "Urgent?" } };
+    const decision_id = (await call(PATH, { ...REQUEST, questions })).body.sureline.id;
+    expect((await call("/v1/labels", { decision_id, expected: "yes", unlisted: true })).status).toBe(400);
+  });
+
   it.each([
     ["actions", { status: "aplied" }, /"applied"/],
     ["actions", { status: "applied", details: [] }, /^details: /],
