@@ -10,7 +10,8 @@ export function drawsOf(length: number, perDay: number, rate: (at: number) => nu
     return {
       ms: Math.floor((at * DAY_MS) / perDay),
       chance: 0.01,
-      weight: 1,
+      alarmWeight: 1,
+      boundWeight: 1,
       labelled: true,
       best: wrong,
       worst: wrong,

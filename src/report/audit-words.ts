@@ -42,7 +42,7 @@ export function claimTable(policy: PolicyAudit): { head: string[]; rows: string[
 }
 
 export function findingsOf(policy: PolicyAudit): string[] {
-  const { claims, waiting, volunteered } = policy;
+  const { claims, waiting, conceded, volunteered } = policy;
   const findings = claims.map((claim) => {
     const { alarm, through, reason, verdict } = claim;
     const span = alarm && ` They date from ${[...new Set([alarm.from, alarm.at].map(minuteOf))].join(" to ")}.`;
@@ -51,6 +51,7 @@ export function findingsOf(policy: PolicyAudit): string[] {
   });
   if (claims.length === 0) findings.push("It has accepted nothing, so there is nothing to audit.");
   if (waiting > 0) findings.push(`Waiting for a label: ${count(waiting, "draw")}.`);
+  if (conceded > 0) findings.push(`Counted as right: ${count(conceded, "label")} corrected to agree with the model.`);
   if (volunteered > 0) findings.push(`Not counted: ${count(volunteered, "label")} on decisions that were not drawn.`);
   return findings;
 }

@@ -1,11 +1,13 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { sureline } from "../../../test/cli.js";
+import { journalEvents } from "../../../test/gateway.js";
 import { scratch } from "../../../test/scratch.js";
 import { model, sendTraffic, simulatedLock, wrongEvery } from "../../../test/traffic.js";
 import { bench, calibrate, defineEngine, gate, readLock, recorder } from "../../index.js";
 import type { PolicySettings } from "../../suite/policy-settings.js";
+import { openJournal } from "../../tracing/journal.js";
 import type { Policy } from "../lock.js";
 import { auditJournals } from "./audit.js";
 import { claimsOf } from "./claims.js";
@@ -58,6 +60,51 @@ describe("audit", { timeout: 60_000 }, () => {
     const { verdict, estimate } = (await audit()).policies[0]!.claims[0]!;
     expect(verdict).not.toBe("broken");
     expect(estimate![0]).toBeCloseTo(0.018, 2);
+  });
+
+  it("weighs processes that take turns, so that neither verdict follows the thicker sample", async () => {
+    const sound = await deployment();
+    await sound.send({ decisions: 3000, probability: 0.02, label: (value) => value });
+    await sound.send({ decisions: 300, label: wrongEvery(4), day: 0.5 });
+    expect((await sound.audit()).verdict).not.toBe("broken");
+    // Three draws that happen to be right say little of three quarters of the traffic.
+    const unknown = await deployment();
+    await unknown.send({ decisions: 500, label: (value) => value });
+    expect((await unknown.audit()).verdict).toBe("holds");
+    await unknown.send({ decisions: 1500, probability: 0.003, label: (value) => value, day: 0.5 });
+    expect((await unknown.audit()).verdict).toBe("too early");
+  });
+
+  it("does not say holds while a process that draws nothing could put the rate over", async () => {
+    const { send, audit } = await deployment();
+    await send({ decisions: 2000, probability: 0.5, label: wrongEvery(100) });
+    await send({ decisions: 30, probability: 0 });
+    expect((await audit()).verdict).toBe("holds");
+    await send({ decisions: 150, probability: 0 });
+    expect((await audit()).policies[0]!.claims).toMatchObject([
+      { verdict: "too early", reason: expect.stringContaining("every process") },
+    ]);
+  });
+
+  it("does not say holds for a lock that another has replaced", async () => {
+    const { journal, send, audit } = await deployment();
+    await send({ decisions: 500, label: wrongEvery(100) });
+    await sendTraffic(journal, (await simulatedLock(scratch(), { max_error: 0.04 })).lock, { decisions: 5, day: 2 });
+    expect((await audit()).verdict).toBe("too early");
+    await send({ decisions: 5, label: wrongEvery(100), day: 3 });
+    expect((await audit()).verdict).toBe("holds");
+  });
+
+  it("says how many labels were corrected to agree with the model", async () => {
+    const { folder, journal, send } = await deployment();
+    await send({ decisions: 20, label: wrongEvery(1) });
+    const { id, answers } = journalEvents(journal, "decision").find(({ answers }) => answers[0].verdict.band === "act");
+    const labels = openJournal({ journal });
+    vi.setSystemTime(Date.UTC(2027, 0, 2));
+    labels.label(id, answers[0].value, { source: "correction" });
+    vi.useRealTimers();
+    await labels.close();
+    expect((await sureline(["audit", "journal"], { cwd: folder })).stdout).toContain("1 label corrected to agree");
   });
 
   it("stops saying holds when sampling or labelling stops", async () => {

@@ -16,7 +16,7 @@ import {
   overall,
   type PolicyAudit,
 } from "./results.js";
-import { isUndersampled, type Sampled, sampleOf, trafficOf } from "./sample.js";
+import { isUndersampled, type Sampled, sampleOf, trafficOf, unseenShare } from "./sample.js";
 import { loadAnswers } from "./tables.js";
 
 export interface Plan {
@@ -29,10 +29,13 @@ interface Gating {
   readonly policy: string;
   readonly decisions: number;
   readonly accepted: number;
+  readonly question: string;
+  readonly oldestMs: number;
   readonly newestMs: number;
 }
 
 const UNDERSAMPLED = "Too few recent decisions were drawn. Turn on audit sampling in every process, for every band.";
+const REPLACED = "Another lock has taken over this question. Give --lock the one that is deployed.";
 
 export async function auditJournals(options: JournalAuditOptions): Promise<AuditReport> {
   const plan = planOf(options);
@@ -56,9 +59,11 @@ export function planOf({ since, horizon = 365, grace = 7 }: AuditSettings): Plan
 /** Audits the tables that `loadAnswers` made. */
 export async function auditLoaded(database: Database, lock: Lock, plan: Plan): Promise<AuditReport> {
   const gatings = await database.rows<Gating>(
-    `SELECT policy, count(*) AS decisions, count(*) FILTER (${ACCEPTED}) AS accepted, max(ms) AS "newestMs"
+    `SELECT policy, count(*) AS decisions, count(*) FILTER (${ACCEPTED}) AS accepted,
+      min(question) AS question, min(ms) AS "oldestMs", max(ms) AS "newestMs"
     FROM answers WHERE policy IS NOT NULL AND shadow_of IS NULL AND ms >= ${plan.since} GROUP BY policy`,
   );
+  const foreign = gatings.filter(({ policy }) => !lock.policies.some(({ id }) => id === policy));
   const warnings: string[] = [];
   const policies: PolicyAudit[] = [];
   for (const policy of lock.policies) {
@@ -67,19 +72,24 @@ export async function auditLoaded(database: Database, lock: Lock, plan: Plan): P
     const { outcomes = [], type } = lock.questions.find(({ id }) => id === policy.question) ?? {};
     const vet = (sample: Sampled[]): Sampled[] =>
       vetLabels(sample, policy.question, outcomes, type === "choice", warnings);
-    policies.push(await auditPolicy(database, policy, gating, plan, vet));
+    const replaced = foreign.some((other) => hasReplaced(other, gating));
+    policies.push(await auditPolicy(database, policy, { ...gating, replaced }, plan, vet));
   }
-  const foreign = gatings.filter(({ policy }) => !lock.policies.some(({ id }) => id === policy));
   const left = foreign.reduce((sum, { decisions }) => sum + decisions, 0);
   if (left > 0) warnings.push(`Left out: ${count(left, "answer")} gated by a policy that is not in this lock.`);
   const { horizonDays: horizon_days, graceDays: grace_days } = plan;
   return { verdict: overall(policies), risk: RISK, horizon_days, grace_days, policies, warnings };
 }
 
+/** A lock that is no longer deployed would otherwise hold for ever. A day leaves room for a trial that is rolled back. */
+function hasReplaced(other: Gating, own: Gating): boolean {
+  return other.question === own.question && other.oldestMs > own.oldestMs && other.newestMs > own.newestMs + DAY_MS;
+}
+
 async function auditPolicy(
   database: Database,
   policy: Policy,
-  { decisions, accepted, newestMs }: Gating,
+  { decisions, accepted, newestMs, replaced }: Gating & { readonly replaced: boolean },
   { since, horizonDays, graceDays }: Plan,
   vet: (sample: Sampled[]) => Sampled[],
 ): Promise<PolicyAudit> {
@@ -101,10 +111,11 @@ async function auditPolicy(
       drawn.map((row) => drawOf(claim, row)),
       terms,
     );
-    const unfounded = finding.verdict !== "broken" && isUndersampled(drawn, covered, recentMs);
+    const mayHide = finding.verdict === "holds" && finding.upper_bound! + unseenShare(covered) > target;
+    const doubt = replaced ? REPLACED : (mayHide || isUndersampled(drawn, covered, recentMs)) && UNDERSAMPLED;
     const decisions = covered.reduce((sum, row) => sum + row.decisions, 0);
     const result = { measure, stage, option, target, decisions, ...finding };
-    return [unfounded ? { ...result, verdict: "too early" as const, reason: UNDERSAMPLED } : result];
+    return [doubt && !finding.alarm ? { ...result, verdict: "too early" as const, reason: doubt } : result];
   });
   return {
     policy: policy.id,
@@ -114,6 +125,7 @@ async function auditPolicy(
     decisions,
     accepted,
     waiting: sample.filter(({ acceptable }) => acceptable === null).length,
+    conceded: sample.filter(({ corrected, value, acceptable }) => corrected && acceptable?.includes(value)).length,
     volunteered: traffic.reduce((sum, row) => sum + row.volunteered, 0),
     claims,
     flags: await flagsOf(database, policy, scope),
@@ -121,10 +133,10 @@ async function auditPolicy(
 }
 
 function drawOf(claim: Claim, row: Sampled): Draw {
-  const { ms, chance, weight, acceptable } = row;
+  const { ms, chance, alarmWeight, boundWeight, acceptable } = row;
   const wrong = acceptable && claim.isWrong(row, acceptable);
   const [best, worst] = acceptable ? [wrong, wrong] : claim.extremes(row);
-  return { ms, chance, weight, labelled: acceptable !== null, best, worst };
+  return { ms, chance, alarmWeight, boundWeight, labelled: acceptable !== null, best, worst };
 }
 
 /** The truth about a choice may lie outside its options. For any other question, such a label is a slip. */

@@ -13,8 +13,10 @@ const ERRORS_IN_STRETCH = 20;
 export interface Draw {
   readonly ms: number;
   readonly chance: number;
-  /** The least chance that any decision had at that time, over this one's. */
-  readonly weight: number;
+  /** The least chance in use at that time, over this one's. It never looks ahead, so an alarm stays. */
+  readonly alarmWeight: number;
+  /** The same for the least chance then or later, so that a thick early sample cannot outweigh later traffic. */
+  readonly boundWeight: number;
   readonly labelled: boolean;
   readonly best: Wrong;
   readonly worst: Wrong;
@@ -49,7 +51,7 @@ export function judgeDraws(draws: readonly Draw[], terms: Terms): Finding {
   const gaps = covered.filter((draw) => !draw.labelled).length;
   const [low, high] = [rateOf(covered, "best"), rateOf(covered, "worst")];
   const known = labelled.length > 0 && covered.length > gaps && high !== null;
-  const trials = covered.map(({ worst, weight }) => trialOf(worst, weight));
+  const trials = covered.map(({ worst, boundWeight }) => trialOf(worst, boundWeight));
   const bound = known ? Math.max(high, anytimeUpperBound(trials, RISK)) : null;
   const { alarm, doubted } = watch(draws, terms);
   const found = (verdict: Finding["verdict"], reason: string): Finding => ({
@@ -115,7 +117,7 @@ function watch(draws: readonly Draw[], terms: Terms): { alarm: Finding["alarm"];
   for (const [at, draw] of draws.entries()) {
     const day = Math.floor(draw.ms / DAY_MS);
     if (day !== today) [today, position] = [day, 0];
-    detector.add(trialOf(draw.best, draw.weight), budgetShare(position++) / terms.horizonDays);
+    detector.add(trialOf(draw.best, draw.alarmWeight), budgetShare(position++) / terms.horizonDays);
     // Draws that still wait for a label must not wash out the doubt.
     if (draw.labelled) doubted = detector.worstStretch.ratio >= 1 / RISK;
     if (detector.evidence < 1 / terms.alarmRisk) continue;

@@ -64,6 +64,8 @@ export interface PolicyAudit {
   readonly accepted: number;
   /** Drawn decisions that have no label. */
   readonly waiting: number;
+  /** Labels that were corrected to agree with the model, with its answer in sight. They count as right. */
+  readonly conceded: number;
   /** Labels on decisions that were not drawn. They count for nothing. */
   readonly volunteered: number;
   readonly claims: readonly ClaimResult[];
