@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { bench, lexical } from "sureline";
+import { scripted } from "sureline/testing";
 
 const questions = {
   desk: { type: "choice", criteria: { billing: "Charges and refunds", other: "Anything else" } },
@@ -23,4 +24,5 @@ const { results } = await bench({
 });
 const accuracy: number | null | undefined = results[0]?.accuracy;
 assert.equal(accuracy, 1);
+assert.equal(typeof scripted, "function");
 console.log("The installed package works.");

@@ -11,7 +11,7 @@ trap 'rm -rf "$work"' EXIT
 npm_install
 tarball="$work/$(cd "$root" && npm pack --silent --pack-destination "$work" | tail -1)"
 npx publint run --strict "$tarball"
-npx attw --profile esm-only --format ascii "$tarball" | grep -E "No problems|problem"
+npx attw --profile esm-only --quiet "$tarball"
 
 try() {
   node -v

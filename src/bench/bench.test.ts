@@ -6,7 +6,7 @@ import journalSchema from "../../schemas/journal.schema.json";
 import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
 import { hashOf } from "../core/identity.js";
-import { bench, defineEngine } from "../index.js";
+import { bench, calibrate, defineEngine, loadGate } from "../index.js";
 import { seededRandom } from "../stats/random.js";
 
 const questions = { parity: { type: "choice", instructions: "Odd or even?", criteria: ["even", "odd"] } } as const;
@@ -178,6 +178,12 @@ describe("scoring", () => {
     expect(await hashWith({ b: false, a: true })).toBe(await hashWith({ a: true, b: false }));
   });
 
+  it("says when the cases are mostly copies", async () => {
+    const cases = [...casesUpTo(3), ...casesUpTo(3)];
+    const { warnings } = await bench({ out: scratch(), cases, questions, engines: ["lexical"] });
+    expect(warnings.join()).toMatch("6 cases hold only 3 distinct states");
+  });
+
   it("trains on no row that is also a case", async () => {
     const train = casesUpTo(20);
     const { warnings } = await bench({
@@ -208,6 +214,35 @@ describe("resuming", () => {
     const { results } = await bench({ out, suite: suiteFor(server, edited.reverse(), { timeout: 5 }) });
     expect(server.requests.map(({ body }) => body.state).sort()).toEqual(["10 apples", "3 apples", "5 pears"]);
     expect(results[0]).toMatchObject({ answered: 11, correct: 10 });
+  });
+
+  it("keeps a model's bad replies, unless it gave nothing else", async () => {
+    let spoils = (_state) => true;
+    const server = await serve((request) => ({
+      ...right(request),
+      ...(spoils(request.body.state) && { answers: { parity: { type: "refusal" } } }),
+    }));
+    const run = async (out) => (await bench({ out, suite: suiteFor(server, casesUpTo(4)) })).results[0];
+    const out = scratch();
+    expect((await run(out)).failures.refused).toBe(4);
+    spoils = (state) => state === "1 apples";
+    expect((await run(out)).accuracy).toBe(0.75);
+    spoils = () => false;
+    expect([(await run(out)).accuracy, server.requests.length]).toEqual([0.75, 8]);
+  });
+
+  it("leaves a locked model in place when it trains another", async () => {
+    const out = scratch();
+    const lock = join(out, "sureline.lock.json");
+    const cases = Array.from({ length: 400 }, (_, n) => ({
+      state: `${parityOf(n)} ${hashOf(n)}`,
+      expected: parityOf(n),
+    }));
+    await bench({ out, cases, questions, train: { share: 0.5 }, engines: ["tfidf"] });
+    await calibrate({ run: out, out: lock });
+    await bench({ out, cases, questions, train: { share: 0.6 }, engines: ["tfidf"] });
+    const { answers } = await (await loadGate(lock)).decide({ state: cases[0].state, questions });
+    expect(["certified", "below_threshold"]).toContain(answers.parity.verdict.reason);
   });
 
   it("asks again after a question or a model changes", async () => {

@@ -112,8 +112,9 @@ it("rides out resets, stalls, garbage and 429s, and repeats no key or state that
   const patient = readFileSync(join(cwd, "sureline.yaml"), "utf8").replace('"timeout":1', '"timeout":120');
   writeFileSync(join(cwd, "sureline.yaml"), patient);
   const second = await sureline(ARGS, { cwd, env });
-  expect(second.json().results).toMatchObject([WHOLE]);
-  expect(answeredIds(cwd)).toHaveLength(CASES);
+  // The three answers of the wrong type were the model's own, and stand.
+  expect(second.json().results).toMatchObject([{ asked: CASES, answered: CASES - 3, failures: { invalid: 3 } }]);
+  expect(answeredIds(cwd)).toHaveLength(CASES - 3);
   expect(server.requests[0].headers.authorization).toMatch(KEY);
   const written = [first.stdout, first.stderr, second.stdout, second.stderr, textUnder(join(cwd, "run"))];
   expect(written.join().match(/.{0,40}hush.{0,40}/g)).toBeNull();

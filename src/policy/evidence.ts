@@ -87,7 +87,7 @@ function unitOf(rows: Rows): Policy["unit"] {
 function stageOf(run: Run, whole: RunEngine, name: string, answered: Rows, set: string | null): Stage {
   const record = run.plan.engines.find((engine) => engine.name === name);
   const { model = null, checkpoint = null } = answered[0]?.answer ?? {};
-  const saved = resolve(run.folder, "models", `${encodeURIComponent(name)}.model`);
+  const saved = resolve(run.folder, "models", `${encodeURIComponent(model ?? "")}.model`);
   return {
     engine: name,
     provider: record?.provider ?? null,
@@ -113,7 +113,8 @@ function obstacleTo(
     return "Scored out of fold, by models that will never ship. Run bench again with `--train 0.5` (in a suite, `train: {share: 0.5}`) or a training file.";
   }
   if (rows.length === 0) return "It has not been asked this question. Run bench again with the same --out.";
-  if (isIncomplete(rows)) return "Over 5% of its calls failed. Run bench again with the same --out to ask those again.";
+  if (isIncomplete(rows))
+    return "Over 5% of its answers were unavailable. Run bench again with the same --out to ask those again.";
   for (const ofStage of byStage.values()) {
     const { model, checkpoint } = ofStage[0]!.answer;
     if (ofStage.every(({ answer }) => answer.model === model && answer.checkpoint === checkpoint)) continue;

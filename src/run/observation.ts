@@ -44,6 +44,14 @@ export function observe(runCase: RunCase, question: RunQuestion, repeat: number,
   return { case: runCase, repeat, question, answer, label, correct, latencyMs, costUsd, unpricedAttempts, replaced };
 }
 
+/** Failures that come from the service or its setup. A retired model's name is `rejected`. */
+const SERVICE_CODES = ["rejected", "invalid_json_response", "no_prediction"];
+
+/** Whether a failure says nothing about what the model would have answered. */
+export function isOutage({ answer }: Pick<Observation, "answer">): boolean {
+  return answer.status === "unavailable" || SERVICE_CODES.includes(answer.code ?? "");
+}
+
 /** The outcomes that an answer's probabilities are listed by. */
 export function offeredOutcomes({ answer, question }: Observation): readonly string[] {
   return answer.eligible ?? question.outcomes;

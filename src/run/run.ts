@@ -3,21 +3,37 @@ import { join } from "node:path";
 import { usageError } from "../core/errors.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
-import type { DecisionEvent, JournalEvent } from "../journal/schema.js";
+import type { AnswerRecord, DecisionEvent, JournalEvent } from "../journal/schema.js";
 import { AnswerStore } from "./answer-store.js";
-import { measured, type Observation, observe } from "./observation.js";
+import { isOutage, measured, type Observation, observe } from "./observation.js";
 import { type Plan, type RunCase, type RunEngine, readPlan, startsCase } from "./plan.js";
+import { copiesWarning } from "./warnings.js";
 
 interface EngineAnswers {
   readonly engine: RunEngine;
   readonly seen: ReadonlySet<string>;
   /** A cell for each question of each case on each repeat. */
   readonly store: AnswerStore;
+  /** The cells where the model itself refused or gave an invalid answer, with the command that got it. */
+  readonly badReplies: Map<number, string>;
+  /** The commands that got a valid answer from it. */
+  readonly worked: Set<string>;
 }
 
-/** An evaluator's hand-off is as final as an answer: asking until it commits would flatter its coverage. */
-function isSettled(row: Pick<Observation, "answer"> | undefined): boolean {
-  return row?.answer.status === "ok" || row?.answer.code === "handed_off";
+/**
+ * What the model said stands, be it a bad reply or a hand-off: asking until it does better would flatter it. Only when a
+ * command got no valid answer at all is the fault taken to be the setup's.
+ */
+function isSettled({ store, badReplies, worked }: EngineAnswers, cell: number): boolean {
+  const answer = store.peek(cell)?.answer;
+  if (answer?.status === "ok" || answer?.code === "handed_off") return true;
+  return badReplies.has(cell) && worked.has(badReplies.get(cell)!);
+}
+
+/** A reply that holds no answer at all is the service's fault, and so is asked again. */
+function isBadReply(answer: AnswerRecord): boolean {
+  if (isOutage({ answer }) || answer.code === "missing_answer" || answer.code === "response_too_large") return false;
+  return answer.status === "invalid" || answer.status === "refused";
 }
 
 /** A plan joined to the journal lines that still answer it. Lines for edited cases, questions or engines are ignored. */
@@ -26,7 +42,7 @@ export class Run {
   spentUsd = 0;
   /** How the latest `bench` command ended; null if it was killed or is still going. */
   outcome: string | null = null;
-  readonly warnings: string[] = [];
+  readonly warnings: string[];
   private readonly positions: ReadonlyMap<string, number>;
   /** For each case, how many questions the cases before it ask. */
   private readonly askedBefore: number[] = [];
@@ -38,6 +54,7 @@ export class Run {
     readonly folder: string,
     readonly plan: Plan,
   ) {
+    this.warnings = copiesWarning(plan);
     this.positions = new Map(plan.cases.map(({ key }, position) => [key, position]));
     for (const { id } of plan.questions) this.askers.set(id, []);
     let asked = 0;
@@ -50,7 +67,7 @@ export class Run {
     this.bySetup = new Map(
       plan.engines.map((engine) => [
         engine.setup,
-        { engine, seen: new Set(engine.seen), store: new AnswerStore(cells) },
+        { engine, seen: new Set(engine.seen), store: new AnswerStore(cells), badReplies: new Map(), worked: new Set() },
       ]),
     );
   }
@@ -107,9 +124,11 @@ export class Run {
 
   /** Whether the case at this position still has a question that the engine has not answered on this repeat. */
   needs(engine: RunEngine, position: number, repeat: number): boolean {
-    const { seen, store } = this.bySetup.get(engine.setup)!;
+    const answers = this.bySetup.get(engine.setup)!;
     const { key, questions } = this.plan.cases[position]!;
-    return !seen.has(key) && questions.some((_, order) => !isSettled(store.peek(this.cellOf(position, order, repeat))));
+    return (
+      !answers.seen.has(key) && questions.some((_, order) => !isSettled(answers, this.cellOf(position, order, repeat)))
+    );
   }
 
   add(event: JournalEvent): void {
@@ -142,9 +161,11 @@ export class Run {
         inPlace?.question === question.id ? inPlace : event.answers.find((a) => a.question === question.id);
       if (answer?.question_hash !== question.hash) continue;
       const cell = this.cellOf(position, order, repeat);
-      // The first valid answer stands, so asking again never trades a wrong answer for a right one.
+      if (isSettled(answers, cell)) continue;
+      if (answer.status === "ok" && !answer.forced) answers.worked.add(event.run_id);
+      if (isBadReply(answer)) answers.badReplies.set(cell, event.run_id);
+      else answers.badReplies.delete(cell);
       const earlier = answers.store.peek(cell);
-      if (isSettled(earlier)) continue;
       const replaced = earlier?.answer.status === "unavailable" ? earlier.replaced : earlier?.answer.status;
       answers.store.set(cell, measured(answer, event, replaced));
     }

@@ -1,10 +1,21 @@
 import { count } from "../core/format.js";
 import { groupBy } from "../core/group.js";
+import type { Plan } from "./plan.js";
 import type { EngineResult } from "./results.js";
 
 /** What a reader must know before trusting these figures. A remark true of several questions is made once. */
 export function warningsAbout(results: readonly EngineResult[]): string[] {
   return [...new Set(results.flatMap((result) => [...remarksOn(result)]))];
+}
+
+/** Real traffic repeats itself, so copies count. This many of them more likely means a padded file or a wrong column. */
+export function copiesWarning({ cases }: Plan): string[] {
+  const alone = cases.filter((one) => one.state_hash !== null && one.group === undefined && !one.candidate);
+  const distinct = new Set(alone.map((one) => one.state_hash + one.questions.join())).size;
+  if (distinct >= 0.8 * alone.length) return [];
+  return [
+    `${count(alone.length, "case")} hold only ${count(distinct, "distinct state")}, and each counts as evidence of its own. Unless your traffic repeats like this, check \`cases.state\`, or map \`cases.group\` to the same column.`,
+  ];
 }
 
 function* remarksOn(result: EngineResult): Generator<string> {

@@ -50,7 +50,10 @@ export function learnedEngine(name: string, settings: EngineSettings, learn: Lea
   }
   return lazyEngine(name, info, async () => {
     const engine: Engine & { save?(path: string): Promise<void> } = await learn(examples, { name, seed, signal });
-    if (modelFolder) await engine.save?.(join(modelFolder, `${encodeURIComponent(name)}.model`));
+    // The engine's name always leads to its latest model. A lock uses the model's own id, which no later run replaces.
+    for (const file of modelFolder ? [engine.info?.model ?? name, name] : []) {
+      await engine.save?.(join(modelFolder!, `${encodeURIComponent(file)}.model`));
+    }
     return engine;
   });
 }

@@ -4,7 +4,7 @@ import type { Summary, SummaryOptions } from "./summary/types.js";
 export type { ActionStatus } from "../journal/events.js";
 export { type Journal, type JournalOptions, type LabelOptions, openJournal } from "./journal.js";
 export { type AuditOptions, type Recorder, type RecorderOptions, recorder } from "./recorder.js";
-export type { TelemetryProviders } from "./telemetry.js";
+export type { TelemetryProviders } from "./registry.js";
 export type { Trace, TraceOptions } from "./trace.js";
 export type { ReplayOptions, ReplayResult, Summary, SummaryOptions };
 

@@ -7,7 +7,8 @@ import { VERSION } from "../core/version.js";
 import { ACTION_STATUSES, type ActionStatus, newEvent, toMicrosecond } from "../journal/events.js";
 import type { ActionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
 import { type Definition, JournalWriter } from "../journal/writer.js";
-import { Telemetry, type TelemetryProviders } from "./telemetry.js";
+import type { TelemetryProviders } from "./registry.js";
+import { Telemetry } from "./telemetry.js";
 import type { TracedDecision } from "./trace.js";
 
 export interface JournalOptions {
@@ -80,6 +81,7 @@ const DISK_FULL = ["ENOSPC", "EDQUOT"];
 export class RunJournal implements Journal {
   readonly runId: string;
   readonly failures: Failures = { journal: 0, redactor: 0, telemetry: 0 };
+  /** @internal */
   readonly telemetry?: Telemetry;
   private readonly writer: JournalWriter;
   private readonly warnedAt = new Map<keyof Failures, number>();

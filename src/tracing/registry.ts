@@ -11,3 +11,11 @@ interface Registered {
 export function registeredProviders(): Registered | undefined {
   return (globalThis as { [REGISTRY]?: Registered })[REGISTRY];
 }
+
+/** Typed loosely, so that Sureline's types resolve where OpenTelemetry is not installed. */
+export interface TelemetryProviders {
+  readonly tracerProvider?: { getTracer(name: string, version?: string): object };
+  readonly meterProvider?: { getMeter(name: string, version?: string): object };
+  /** With one, each label is also emitted as a log event. */
+  readonly loggerProvider?: { getLogger(name: string, version?: string): { emit(record: object): void } };
+}

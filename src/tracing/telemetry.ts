@@ -8,16 +8,8 @@ import { VERSION } from "../core/version.js";
 import { missingPackage } from "../journal/optional.js";
 import type { ActionEvent, DecisionEvent, EngineRecord, LabelEvent } from "../journal/schema.js";
 import { decisionAttributes, requestAttributes, seriesAttributes } from "./attributes.js";
-import { registeredProviders } from "./registry.js";
+import { registeredProviders, type TelemetryProviders } from "./registry.js";
 import type { TracedDecision } from "./trace.js";
-
-/** Typed loosely, so that Sureline's types resolve where OpenTelemetry is not installed. */
-export interface TelemetryProviders {
-  readonly tracerProvider?: { getTracer(name: string, version?: string): object };
-  readonly meterProvider?: { getMeter(name: string, version?: string): object };
-  /** With one, each label is also emitted as a log event. */
-  readonly loggerProvider?: { getLogger(name: string, version?: string): { emit(record: object): void } };
-}
 
 /** One decision on its way through OpenTelemetry. No method throws on OpenTelemetry's account. */
 export interface DecisionSpan {

@@ -1,19 +1,12 @@
 import { groupBy } from "../../core/group.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
+import { isOutage } from "../../run/observation.js";
 import { isQuery } from "../../run/ranking.js";
 import type { Label } from "../../suite/case.js";
 import type { Pair } from "./pairs.js";
 
 type Rows = readonly Observation[];
-
-/** Failures that come from the service or its setup. A retired model's name is `rejected`. */
-const SERVICE_CODES = ["rejected", "invalid_json_response", "no_prediction"];
-
-/** Whether a failure says nothing about what the model would have answered. */
-export function isOutage({ answer }: Observation): boolean {
-  return answer.status === "unavailable" || SERVICE_CODES.includes(answer.code ?? "");
-}
 
 /** The baseline's repeats that show what it answers. */
 export function reached({ from }: Pair): Rows {

@@ -1,16 +1,9 @@
 import { repeatAgreement } from "../../run/metrics.js";
+import { isOutage } from "../../run/observation.js";
 import { rateInterval } from "../../stats/interval.js";
 import { type NonInferiority, testNonInferiority } from "../../stats/noninferiority.js";
 import { mean } from "../../stats/quantile.js";
-import {
-  differs,
-  disagreement,
-  isOutage,
-  leastDifference,
-  observedDifference,
-  reached,
-  shareRight,
-} from "./difference.js";
+import { differs, disagreement, leastDifference, observedDifference, reached, shareRight } from "./difference.js";
 import { type Pair, unitsOf } from "./pairs.js";
 import type { QuestionVerdict, Reason, Verdict } from "./results.js";
 

@@ -5,9 +5,10 @@ import { quoted, suggest } from "../../core/nearest.js";
 import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
+import { isOutage } from "../../run/observation.js";
 import { openRun, type Run } from "../../run/run.js";
 import { sameFile } from "../paths.js";
-import { differs, isOutage } from "./difference.js";
+import { differs } from "./difference.js";
 import { isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
 import { failLevel, judgeQuestion } from "./judge.js";
 import type { LockOutcome } from "./lock.js";
@@ -117,6 +118,11 @@ function* remarks(
   for (const { engine, models } of Object.values(engines)) {
     if (models.length > 1)
       yield `${engine}: more than one model answered, and the verdict mixes them: ${models.join(", ")}.`;
+  }
+  for (const { run, engine } of [from, to]) {
+    const again = questions.flatMap(({ question }) => run.observations(engine, question).filter((row) => row.replaced));
+    if (again.length > 0)
+      yield `${engine}: ${count(again.length, "answer")} came only when asked again after a bad reply.`;
   }
   for (const { question, cases, differing, to_label } of questions) {
     const planned = Math.max(...[from, to].map(({ run, engine }) => run.plannedCases(engine, question)));
