@@ -1,5 +1,7 @@
 import { printable } from "../core/format.js";
 
+export { shellWord } from "../core/shell.js";
+
 /** Results go to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
@@ -16,9 +18,4 @@ export function note(text: string): void {
 
 export function warn(text: string): void {
   note(`warning: ${text}`);
-}
-
-/** A path as it would be typed in a command that we suggest. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -99,7 +99,14 @@ function checked(settings: unknown, place: string): PolicySettings {
     issue.code === "unrecognized_keys" && issue.path.length === 0
       ? suggest(issue.keys[0]!, Object.keys(policySettingsSchema.shape))
       : "Rates are shares, such as 0.05 for 5%; docs/calibrate.md lists every setting.";
-  throw usageError([place, issue.path.join(".")].join(" ").trim(), `${issue.message}.`, remedy);
+  const outOfRange = (issue.code === "too_big" || issue.code === "too_small") && issue.origin === "number";
+  const problem = `${outOfRange ? boundOf(issue) : issue.message}.`;
+  throw usageError([place, issue.path.join(".")].join(" ").trim(), problem, remedy);
+}
+
+function boundOf(issue: { inclusive?: boolean; maximum?: number | bigint; minimum?: number | bigint }): string {
+  if (issue.maximum !== undefined) return `it must be ${issue.inclusive ? "at most" : "below"} ${issue.maximum}`;
+  return `it must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}`;
 }
 
 /** The answers that get a line of their own, each with its target, and last the line for all the others. */

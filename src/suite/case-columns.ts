@@ -12,6 +12,7 @@ import {
 import { nameKey } from "../formats/records/values.js";
 import {
   byUsualName,
+  initRemedy,
   isSlipFor,
   LABEL_NAMES,
   looksLikeLabels,
@@ -41,6 +42,8 @@ export interface ColumnContext {
   readonly questions: QuestionSet;
   readonly needsState: boolean;
   readonly remarks: Remarks;
+  /** The path of a case file that was given with no suite. */
+  readonly bareFile?: string;
 }
 
 /** What tells a case file's header from its title and its data. */
@@ -148,16 +151,19 @@ function columnsOfQuestions(records: Records, free: readonly Column[], ids: read
 }
 
 function addEvident(columns: CaseColumns, records: Records, free: () => Column[], context: ColumnContext): void {
-  const { questions, needsState, remarks } = context;
+  const { questions, needsState, remarks, bareFile } = context;
+  const byInit = (): string | undefined =>
+    bareFile &&
+    initRemedy(records, bareFile, { state: columnsIn(columns.state)[0], labels: columnsIn(columns.labels) });
   const given = { ...columns };
   const hasOwnQuestions = records.has(columns.questions);
   const onlyAcceptable = columnsIn(columns.acceptable).some((column) => records.has(column));
   const wantsLabels = (): boolean => !columns.labels && questions.ids.length <= 1;
   const mustHaveLabels = questions.isOpen && !hasOwnQuestions && !onlyAcceptable;
 
-  if (needsState) columns.state ??= byUsualName(records, free(), STATE_NAMES, "cases.state");
+  if (needsState) columns.state ??= byUsualName(records, free(), STATE_NAMES, "cases.state", byInit);
   else columns.state ??= sole(free().filter(({ ref }) => STATE_NAMES.includes(nameKey(String(ref)))));
-  if (wantsLabels()) columns.labels = byUsualName(records, free(), LABEL_NAMES, "cases.labels");
+  if (wantsLabels()) columns.labels = byUsualName(records, free(), LABEL_NAMES, "cases.labels", byInit);
   refuseSlips(records, free(), columns, questions.ids);
 
   const left = plausible(records, free());
@@ -169,10 +175,11 @@ function addEvident(columns: CaseColumns, records: Records, free: () => Column[]
   else if (lacksState) columns.state = sole(left);
   else if (mayGuessLabels && sole(left) && looksLikeLabels(records, left[0]!)) columns.labels = left[0];
 
-  if (needsState && !columns.state) throw unclear(records, "cases.state", left.length > 0 ? left : records.columns);
+  if (needsState && !columns.state)
+    throw unclear(records, "cases.state", left.length > 0 ? left : records.columns, byInit());
   if (!columns.labels && mustHaveLabels) {
     const others = plausible(records, free());
-    if (others.length > 0) throw unclear(records, "cases.labels", others);
+    if (others.length > 0) throw unclear(records, "cases.labels", others, byInit());
     const problem = `it has no column of labels, only ${listColumns(records.columns)}.`;
     throw inputError(records.place(), problem, "Add a column named `label`, or write the `questions` in a suite file.");
   }

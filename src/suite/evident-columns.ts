@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { inputError, type SurelineError } from "../core/errors.js";
+import { shellWord } from "../core/shell.js";
 import { type Column, isName, listColumns, type Records } from "../formats/records/records.js";
 import { isBlank, isScalar, nameKey } from "../formats/records/values.js";
 
@@ -12,17 +13,62 @@ export const LABEL_NAMES = [
   ...["true_label", "gold_label", "ground_truth"],
 ];
 
-/** The one column with one of these names. Two are an error that asks for `setting`. */
+/** The one column with one of these names. Two are an error that asks for `setting`, or gives `remedy`. */
 export function byUsualName(
   records: Records,
   columns: readonly Column[],
   names: readonly string[],
   setting: string,
+  remedy?: () => string | undefined,
 ): Column | undefined {
-  const keys = new Set(names.map(nameKey));
-  const found = columns.filter(({ ref }) => typeof ref === "string" && keys.has(nameKey(ref)));
-  if (found.length > 1) throw unclear(records, setting, found);
+  const found = withNames(columns, names);
+  if (found.length > 1) throw unclear(records, setting, found, remedy?.());
   return found[0];
+}
+
+function withNames(columns: readonly Column[], names: readonly string[]): Column[] {
+  const keys = new Set(names.map(nameKey));
+  return columns.filter(({ ref }) => typeof ref === "string" && keys.has(nameKey(ref)));
+}
+
+const DATE_OR_TIME = /^\s*\d{1,4}([-./]\d{1,2}[-./]\d|:\d\d)/;
+const MOST_SUGGESTED_LABELS = 5;
+
+/** The `init` command that names the likeliest columns, beside those already known. It is only ever a suggestion. */
+export function initRemedy(
+  records: Records,
+  path: string,
+  known: { state?: Column; labels: readonly Column[] },
+): string {
+  const free = plausible(records, records.columns)
+    .filter((column) => column !== known.state && !known.labels.includes(column))
+    .filter(
+      (column) => !records.sample.map(column.read).every((value) => isBlank(value) || DATE_OR_TIME.test(String(value))),
+    );
+  const usual = (columns: Column[], names: readonly string[]): Column[] =>
+    withNames(columns, names).length > 0 ? withNames(columns, names) : columns;
+  const texts = usual(free, STATE_NAMES).map((column) => profile(records, column));
+  const state = known.state ?? texts.sort((a, b) => b.words - a.words || b.length - a.length)[0]?.column;
+  const others = usual(
+    free.filter((column) => column !== state),
+    LABEL_NAMES,
+  ).map((column) => profile(records, column));
+  const varied = others
+    .filter(({ scalar, distinct }) => scalar && distinct > 1)
+    .sort((a, b) => a.distinct - b.distinct);
+  const likely = varied
+    .filter(({ distinct }, at) => at === 0 || distinct <= records.sample.length / 4)
+    .slice(0, MOST_SUGGESTED_LABELS);
+  const labels =
+    known.labels.length > 0 ? known.labels : free.filter((column) => likely.some((one) => one.column === column));
+  // A long heading may be someone's text, which no message may quote.
+  const word = (column?: Column): string =>
+    column && (typeof column.ref === "number" || isName(column.ref)) ? shellWord(String(column.ref)) : "COLUMN";
+  const flags = [
+    `--state ${word(state)}`,
+    ...(labels.length > 0 ? labels : [undefined]).map((one) => `--label ${word(one)}`),
+  ];
+  return `Write a suite that names them, with the likeliest filled in here: sureline init ${shellWord(path)} ${flags.join(" ")}`;
 }
 
 /** Columns that could hold a text or a label: not empty, not row numbers, and not a model's answers. */
@@ -53,12 +99,18 @@ export function isSlipFor(name: string, intended: string): boolean {
   return distance(nameKey(name), nameKey(intended)) <= (intended.length > 6 ? 2 : intended.length > 3 ? 1 : 0);
 }
 
-export function unclear(records: Records, setting: string, candidates: readonly Column[]): SurelineError {
+export function unclear(
+  records: Records,
+  setting: string,
+  candidates: readonly Column[],
+  remedy?: string,
+): SurelineError {
   const headless = records.isTable && candidates.some(({ ref }) => !isName(ref));
   return inputError(
     records.place(),
     `it is not evident which column to use as \`${setting}\`, among ${listColumns(candidates)}.`,
-    `Name it as \`${setting}\` in a suite file${headless ? " (with no header, by its position from 1)" : ""}.`,
+    remedy ??
+      `Name it as \`${setting}\` in a suite file${headless ? " (with no header, by its position from 1)" : ""}.`,
   );
 }
 
@@ -67,5 +119,6 @@ function profile(records: Records, column: Column) {
   const texts = values.map((value) => (isScalar(value) ? String(value) : JSON.stringify(value)));
   const distinct = new Set(texts).size;
   const length = texts.reduce((sum, text) => sum + text.length, 0) / texts.length;
-  return { column, distinct, length, repeats: distinct < texts.length, scalar: values.every(isScalar) };
+  const words = texts.reduce((sum, text) => sum + text.trim().split(/\s+/).length, 0) / texts.length;
+  return { column, distinct, length, words, repeats: distinct < texts.length, scalar: values.every(isScalar) };
 }

@@ -1,20 +1,26 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { stringify } from "yaml";
 import { usageError } from "../core/errors.js";
+import { orderedObject } from "../core/json.js";
 import { type PreparedQuestion, prepareQuestions } from "../core/prepare.js";
-import type { Column } from "../formats/records/index.js";
+import type { Column, ColumnRef } from "../formats/records/records.js";
 import { columnsIn } from "./case-columns.js";
 import type { ReadCases } from "./case-sources.js";
 import { loadWithColumns } from "./load.js";
+import type { CaseMapping } from "./schema.js";
+
+export interface DraftOptions {
+  readonly train?: string;
+  /** A column's name, or its position from 1. */
+  readonly state?: string;
+  /** Each column holds the labels of a question, which is named after it. */
+  readonly labels?: readonly string[];
+}
 
 /** The commented suite that `sureline init` writes for a case file. Paths are relative to the working folder. */
-export async function draftSuite(
-  casesPath: string,
-  suitePath: string,
-  options: { train?: string } = {},
-): Promise<string> {
+export async function draftSuite(casesPath: string, suitePath: string, options: DraftOptions = {}): Promise<string> {
   if (/\.ya?ml$/i.test(casesPath)) throw usageError(casesPath, "this is a suite already.", "Name a file of cases.");
-  const { suite, read, trained } = await loadWithColumns(casesPath, options);
+  const { suite, read, trained } = await loadWithColumns(casesPath, options, mappingOf(options));
   const { columns, records } = read!;
   const pathTo = (path: string): string =>
     scalar(relative(dirname(resolve(suitePath)), resolve(path)).replaceAll(sep, "/"));
@@ -22,6 +28,7 @@ export async function draftSuite(
   const present = (field: unknown): field is Column => records.has(field);
   // A column that holds labels by question, or sits beside a case's own questions, needs no mapping.
   const labels = present(columns.labels) && columns.labels.ref !== "expected" ? columns.labels : undefined;
+  const named = options.labels && columns.labels instanceof Map ? [...columns.labels] : [];
   const bare =
     questions.length === 1 &&
     !present(columns.questions) &&
@@ -31,10 +38,13 @@ export async function draftSuite(
   const trainMapping = ({ columns: own, records: file }: ReadCases): string[] =>
     (["state", "labels"] as const).flatMap((field) => {
       const [column] = columnsIn(own[field]);
-      const differs = file.has(column) && column.ref !== columnsIn(columns[field])[0]?.ref;
+      const differs =
+        !(own[field] instanceof Map) && file.has(column) && column.ref !== columnsIn(columns[field])[0]?.ref;
       return differs ? [`${field}: ${scalar(column.ref)}`] : [];
     });
-  const isPositional = [columns.state, labels].some((column) => present(column) && typeof column.ref === "number");
+  const isPositional = [columns.state, labels, ...named.map(([, column]) => column)].some(
+    (column) => present(column) && typeof column.ref === "number",
+  );
 
   return [
     "# A Sureline suite: run it with `sureline bench`. Paths are relative to this file.",
@@ -47,6 +57,9 @@ export async function draftSuite(
       : []),
     ...(labels
       ? [`  labels: ${bare ? `{ ${scalar(questions[0]!.id)}: ${scalar(labels.ref)} }` : scalar(labels.ref)}`]
+      : []),
+    ...(named.length > 0
+      ? [`  labels: { ${named.map(([id, { ref }]) => `${scalar(id)}: ${scalar(ref)}`).join(", ")} }`]
       : []),
     ...(isPositional && records.isTable ? [`  header: ${records.source.header!.some(Boolean)}`] : []),
     ...(present(columns.group) ? [] : ["  # group: thread # related cases count once, and never straddle a split"]),
@@ -70,6 +83,15 @@ export async function draftSuite(
     `#   ${scalar(questions[0]?.id ?? "question")}: { max_error: 0.05, confidence_level: 0.95 }`,
     "",
   ].join("\n");
+}
+
+function mappingOf({ state, labels }: DraftOptions): CaseMapping {
+  const ref = (word: string): ColumnRef => (/^[1-9]\d{0,2}$/.test(word) ? Number(word) : word);
+  const byQuestion = labels?.map((word) => [ref(word) === word ? word : `label_${word}`, ref(word)] as const);
+  return {
+    ...(state !== undefined && { state: ref(state) }),
+    ...(byQuestion && { labels: orderedObject(byQuestion) }),
+  };
 }
 
 function questionLines({ id, type, outcomes }: PreparedQuestion): string[] {

@@ -403,3 +403,24 @@ describe("a drafted suite", () => {
     await fc.assert(property, { seed: 1, numRuns: 80 });
   });
 });
+
+describe("a training file in the standard shape", () => {
+  it("loads as it is beside cases that are mapped by position", async () => {
+    const suite = await load({
+      "s.yaml": "cases: { path: c.csv, state: 2, labels: 1 }\ntrain: t.csv",
+      "c.csv": "card,My card is late\nrefund,I want my money\n",
+      "t.csv": "state,expected\nWhere is the card,card\n",
+    });
+    expect(suite.train).toMatchObject([{ state: "Where is the card" }]);
+  });
+
+  it("keeps a mapped column that it has", async () => {
+    const rows = "state,text,expected\nOhio,My card is late,card\nUtah,I want my money,refund\n";
+    const suite = await load({
+      "s.yaml": "cases: { path: c.csv, state: text }\ntrain: t.csv",
+      "c.csv": rows,
+      "t.csv": rows,
+    });
+    expect(suite.train[0].state).toBe("My card is late");
+  });
+});

@@ -10,12 +10,12 @@ import { caseSources, type ReadCases, readCases } from "./case-sources.js";
 import { predictedAnswers } from "./prediction-file.js";
 import { QuestionSet } from "./question-set.js";
 import type { Ranking } from "./rankings.js";
-import type { SuiteConfig } from "./schema.js";
+import type { CaseMapping, SuiteConfig } from "./schema.js";
 import { readSettings, type Settings } from "./settings.js";
 
 export type { CaseInput, QuestionInput, SuiteConfig } from "./schema.js";
 
-export interface Suite extends Omit<Settings, "config" | "locate"> {
+export interface Suite extends Omit<Settings, "config" | "locate" | "isBare"> {
   /** Sealed, with options filled in. Empty if every case has its own. */
   readonly questions: Questions;
   /** Not among `questions`. Each of their candidates is one of `cases`. */
@@ -43,13 +43,14 @@ export async function loadSuite(source: string | SuiteConfig, options: LoadOptio
   return (await loadWithColumns(source, options)).suite;
 }
 
-/** `loadSuite`, with the columns that the cases were read from. */
+/** `loadSuite`, with the columns that the cases were read from. `mapping` names columns of a bare case file. */
 export async function loadWithColumns(
   source: string | SuiteConfig,
   options: LoadOptions,
+  mapping?: CaseMapping,
 ): Promise<{ suite: Suite; read?: ReadCases; trained?: ReadCases }> {
-  const settings = await readSettings(source);
-  const { config, locate, ...named } = settings;
+  const settings = await readSettings(source, mapping);
+  const { config, locate, isBare, ...named } = settings;
   const engines = [...settings.engines.values()];
   const onlyPredictions = engines.length > 0 && engines.every(({ provider }) => provider === "predictions");
   const set = new QuestionSet(config.questions ?? {}, (id) => locate(["questions", ...(id === undefined ? [] : [id])]));
@@ -63,7 +64,7 @@ export async function loadWithColumns(
   }
 
   const sources = caseSources(settings, options.train);
-  const read = await readCases(reader, sources.cases);
+  const read = await readCases(reader, sources.cases, isBare ? settings.path : undefined);
   const trained = sources.train && (await readCases(reader, sources.train));
   const joinsAnswers = onlyPredictions && set.inferred.length > 0;
   const questions = reader.settle(joinsAnswers ? await predictedAnswers(settings, set.ids, set.inferred) : undefined);

@@ -6,7 +6,7 @@ import { readText, withLineFeeds } from "../formats/records/text.js";
 import { checkConfig, keyPathText, type Locate } from "./check-config.js";
 import type { EngineSettings } from "./engine-settings.js";
 import type { PolicySettings } from "./policy-settings.js";
-import type { SuiteConfig } from "./schema.js";
+import type { CaseMapping, SuiteConfig } from "./schema.js";
 
 /** A checked suite, before any case is read. */
 export interface Settings {
@@ -15,6 +15,8 @@ export interface Settings {
   readonly folder: string;
   /** The suite file, or the bare case file. */
   readonly path?: string;
+  /** There is no suite, only a case file. */
+  readonly isBare?: boolean;
   /** In the file's order. */
   readonly engines: ReadonlyMap<string, EngineSettings>;
   readonly policies: ReadonlyMap<string, PolicySettings>;
@@ -24,8 +26,8 @@ export interface Settings {
 
 const SUITE_BYTES = 4 * 2 ** 20;
 
-/** Loads neither YAML nor zod for a bare case file. */
-export async function readSettings(source: string | SuiteConfig): Promise<Settings> {
+/** Loads neither YAML nor zod for a bare case file, whose columns `mapping` may name. */
+export async function readSettings(source: string | SuiteConfig, mapping?: CaseMapping): Promise<Settings> {
   if (typeof source !== "string") {
     return checked(source, (keys) => keyPathText(["suite", ...keys]), { name: "suite", folder: process.cwd() });
   }
@@ -33,8 +35,16 @@ export async function readSettings(source: string | SuiteConfig): Promise<Settin
   const place = { folder: dirname(source), path: source };
   const text = await suiteText(source);
   if (text === undefined) {
-    const config = { cases: basename(source) };
-    return { ...place, name: stem, config, locate: () => source, engines: new Map(), policies: new Map() };
+    const config = { cases: mapping ? { ...mapping, path: basename(source) } : basename(source) };
+    return {
+      ...place,
+      name: stem,
+      isBare: true,
+      config,
+      locate: () => source,
+      engines: new Map(),
+      policies: new Map(),
+    };
   }
   const { config, locate } = (await import("./suite-file.js")).parseSuiteFile(text, source);
   return checked(config, locate, { ...place, name: stem === "sureline" ? basename(resolve(place.folder)) : stem });

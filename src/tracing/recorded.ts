@@ -29,6 +29,8 @@ export interface Recorded {
 /** With its request left in the spool until it is wanted. */
 export interface Spooled extends Omit<Recorded, "request"> {
   request(): DecisionRequest;
+  /** False for a decision of Sureline's from a run that recorded no action at all. */
+  awaitsAction: boolean;
 }
 
 export interface Recordings {
@@ -47,7 +49,7 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
   const episodes = new Map<string, string>();
   const questions = new QuestionBook(spool);
   let withoutInputs = 0;
-  const warnings = await eachEvent(sources, ["run_start", "question", "decision"], (event, place) => {
+  const warnings = await eachEvent(sources, ["run_start", "question", "decision"], (event, place, source) => {
     if (event.event === "question" && event.definition)
       questions.add(event.hash, event.definition as object as Question);
     const episode = event.event === "run_start" ? event.metadata?.episode_id : undefined;
@@ -59,7 +61,8 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
     const { id, state, images, case_id = id } = event;
     const decision = slim(event);
     const request = state === undefined || images ? undefined : questions.requestOf(decision, state as State, case_id);
-    if (request) decisions.set(id, { decision, request, labels: new Map() });
+    const awaitsAction = source.format !== SURELINE_FORMAT;
+    if (request) decisions.set(id, { decision, request, labels: new Map(), awaitsAction });
     else withoutInputs++;
   });
   if (decisions.size === 0) {
@@ -70,7 +73,12 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
     );
   }
   // A label's file can sort before its decision's, as when a labelling process was started first.
-  await eachEvent(sources, ["action", "label"], (event) => attach(event, decisions));
+  const actingRuns = new Set<string>();
+  await eachEvent(sources, ["action", "label"], (event) => {
+    attach(event, decisions);
+    if (event.event === "action") actingRuns.add(decisions.get(event.decision_id)?.decision.run_id ?? event.run_id);
+  });
+  for (const recorded of decisions.values()) recorded.awaitsAction ||= actingRuns.has(recorded.decision.run_id);
   return { decisions, withoutInputs, episodes, warnings: [...early, ...warnings] };
 }
 
@@ -101,16 +109,17 @@ function attach(event: JournalEvent, decisions: ReadonlyMap<string, Spooled>): v
 async function eachEvent(
   sources: readonly Source[],
   wanted: readonly string[],
-  visit: (event: JournalEvent, place: () => string) => void,
+  visit: (event: JournalEvent, place: () => string, source: Source) => void,
 ): Promise<string[]> {
   const warnings: string[] = [];
-  for (const { path, format } of sources) {
+  for (const source of sources) {
+    const { path, format } = source;
     const torn = await eachValue(path, (plain, line, text) => {
       if (isRecord(plain) && typeof plain.event === "string" && !wanted.includes(plain.event)) return;
       // Inputs are read again with their keys in order, which changes a model's answer.
       const value = /"(state|definition)":/.test(text) ? parseJson(text) : plain;
       const events = format === SURELINE_FORMAT ? [ourEvent(value, path, line)] : eventsOf(value, text, path, line);
-      for (const event of events) visit(event, () => `${path}:${line}`);
+      for (const event of events) visit(event, () => `${path}:${line}`, source);
     });
     warnings.push(...torn);
   }

@@ -103,7 +103,7 @@ function checkReplay(
     if (!(value > 0 && value <= 86_400_000))
       throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
   }
-  if (output.endsWith(".gz")) throw usageError("--output", "a journal is written as plain text.", "Drop the .gz.");
+  if (output.endsWith(".gz")) throw usageError("--out", "a journal is written as plain text.", "Drop the .gz.");
   if (maxCost !== undefined) Budget.checkPrices([engine]);
 }
 

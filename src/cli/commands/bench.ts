@@ -4,7 +4,7 @@ import type { BenchOptions } from "../../bench/options.js";
 import { usageError } from "../../core/errors.js";
 import { dollars } from "../../core/format.js";
 import type { RunResults } from "../../run/results.js";
-import { DEFAULT_SUITE, example, list, number } from "../arguments.js";
+import { DEFAULT_SUITE, example, list, number, share } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { interruptible } from "../interrupt.js";
 import { note, print, printJson, shellWord, warn } from "../output.js";
@@ -56,7 +56,7 @@ function defaultSuite(): string {
 }
 
 function training(text: string): BenchOptions["train"] {
-  return /^-?\d*\.?\d+$/.test(text) ? { share: Number(text) } : text;
+  return /^-?\d*\.?\d+%?$/.test(text) ? { share: share(text) } : text;
 }
 
 async function benchmark(flags: Flags): Promise<void> {

@@ -48,12 +48,16 @@ it("exits 0 with only advisory policies, unless it is strict", async () => {
   await expect(loadGate(join(cwd, "sureline.lock.json"))).rejects.toThrow("train: {share: 0.5}");
 });
 
-it("refuses a percentage, and will not overwrite a file that is not a lock", async () => {
+it("takes 5% and refuses 5, and will not overwrite a file that is not a lock", async () => {
   const { cwd, calibrate } = await benched();
   expect(await calibrate("--max-error", "5")).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("0.05 for 5%"),
+    stderr: expect.stringMatching(/--max-error.*0\.05 or 5%/),
   });
+  expect((await calibrate("--max-error", "1")).stderr).toContain("max_error: it must be below 1.");
+  const { stdout } = await calibrate("--max-error", "7%", "--confidence-level", "90%", "--lock", "mine.json");
+  expect(stdout).toContain("At most 7% of the answers acted on are wrong, at 90% confidence");
+  expect(readFileSync(join(cwd, "mine.json"), "utf8")).toContain("0.07");
   expect((await calibrate("--out", "sureline.yaml")).code).toBe(2);
   expect(readFileSync(join(cwd, "sureline.yaml"), "utf8")).toContain("cases.jsonl");
 });

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { CalibrateOptions } from "../../policy/calibrate.js";
-import { example, list, number } from "../arguments.js";
+import { example, list, number, outAlias, share } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { note, print, printJson, warn } from "../output.js";
 
@@ -19,11 +19,11 @@ export function calibrateCommand(program: Command): void {
         "the target, and write them to a lock file. It calls no engine. Flags override the suite's policies.",
     )
     .argument("<run>", "the folder that bench wrote")
-    .option("--max-error <share>", "the most accepted answers that may be wrong (default: 0.05)", number)
-    .option("--confidence-level <share>", "how sure the guarantee must be (default: 0.95)", number)
-    .option("--confirm-error <share>", "a looser target, which adds a band to confirm first", number)
-    .option("--min-coverage <share>", "leave a policy advisory if it accepts less than this", number)
-    .option("--min-margin <gap>", "the least lead of an accepted answer over the runner-up", number)
+    .option("--max-error <share>", "the most accepted answers that may be wrong (default: 0.05)", share)
+    .option("--confidence-level <share>", "how sure the guarantee must be (default: 0.95)", share)
+    .option("--confirm-error <share>", "a looser target, which adds a band to confirm first", share)
+    .option("--min-coverage <share>", "leave a policy advisory if it accepts less than this", share)
+    .option("--min-margin <gap>", "the least lead of an accepted answer over the runner-up", share)
     .option("--review-cost <usd>", "the price of a case left to a person (default: choose by coverage)", number)
     .option("--fallback <word>", "who takes what is not accepted (default: human)")
     .option("--engines <names>", "search only these, separated by commas; fewer get more coverage each", list)
@@ -33,9 +33,10 @@ export function calibrateCommand(program: Command): void {
     .option("--looks <n>", "plan for this many calibrations on overlapping cases (default: 1)", number)
     .addOption(new Option("--method <name>", "holdout validates and never certifies").choices(["certify", "holdout"]))
     .option("--out <lock>", "the lock file to write or update", "sureline.lock.json")
+    .addOption(outAlias("--lock"))
     .option("--strict", "exit 1 if a question is left with only advisory policies")
     .option("--json", "print one JSON document")
-    .addHelpText("after", example("calibrate runs/first --max-error 0.05", "calibrate runs/first --review-cost 0.40"))
+    .addHelpText("after", example("calibrate runs/first --max-error 5%", "calibrate runs/first --review-cost 0.40"))
     .action(run);
 }
 

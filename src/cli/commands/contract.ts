@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { CommonOptions, ContractOptions } from "../../contracts/options.js";
 import { usageError } from "../../core/errors.js";
 import { example, number } from "../arguments.js";
 import { EXIT } from "../exit.js";
-import { print, printJson, warn } from "../output.js";
+import { print, printJson, shellWord, warn } from "../output.js";
 
 interface Flags extends Omit<CommonOptions, "contract"> {
   readonly baselineModel?: string;
@@ -89,6 +90,11 @@ function compare(path: string, flags: CompareFlags): Promise<void> {
   const baseline = { answers: flags.from, model: flags.fromModel, engine: flags.fromEngine };
   if (Object.values(baseline).every((value) => value === undefined)) {
     throw usageError("compare", "it has no baseline.", "Give --from with a replay file, or --from-model.");
+  }
+  if (flags.from !== undefined && !/[/\\]|\.jsonl?$/i.test(flags.from) && !existsSync(flags.from)) {
+    const name = shellWord(flags.from);
+    const remedy = `For an engine, use --from-engine ${name}; for a model, --from-model ${name}.`;
+    throw usageError("--from", `it takes a replay file, and there is no file ${name}.`, remedy);
   }
   return check(path, flags, { model: flags.to, baseline });
 }

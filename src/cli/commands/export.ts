@@ -2,20 +2,21 @@ import { type Command, Option } from "commander";
 import { usageError } from "../../core/errors.js";
 import { count, printable, whole } from "../../core/format.js";
 import type { CaseExportOptions, Manifest } from "../../tracing/export/cases.js";
-import { example, list } from "../arguments.js";
+import { example, list, outAlias } from "../arguments.js";
 import { print, printJson, warn } from "../output.js";
 import { exitOnSignal } from "./summary.js";
 
-interface Flags extends Omit<CaseExportOptions, "paths"> {
+interface Flags extends Omit<CaseExportOptions, "paths" | "output"> {
+  readonly out: string;
   readonly format: "cases" | "parquet";
   readonly teacherBackend?: string;
-  readonly withInputs?: boolean;
+  readonly includeText?: boolean;
   readonly json?: boolean;
 }
 
 const ONLY_FOR = {
   cases: ["labels", "teacher", "teacherBackend", "splits", "keep", "requireApplied", "allowSelfLabels"],
-  parquet: ["withInputs"],
+  parquet: ["includeText"],
 } as const;
 
 export function exportCommand(program: Command): void {
@@ -26,7 +27,8 @@ export function exportCommand(program: Command): void {
       "Write the labelled decisions of journals as cases, or all their events as Parquet partitioned by day.",
     )
     .argument("<paths...>", "journal files or folders, Sureline's or DecisionMetrics'")
-    .requiredOption("--output <path>", "for cases, a new .jsonl file or a new folder; for Parquet, a folder")
+    .requiredOption("--out <path>", "for cases, a new .jsonl file or a new folder; for Parquet, a folder")
+    .addOption(outAlias("--output"))
     .addOption(new Option("--format <format>", "what to write").choices(["cases", "parquet"]).default("cases"))
     .option("--labels <file>", "more labels: a review.jsonl filled in, or DecisionMetrics' label rows")
     .option("--teacher <engine>", "take this engine's answers as labels where there is none")
@@ -35,12 +37,9 @@ export function exportCommand(program: Command): void {
     .option("--keep <reasons>", "exclusions to waive, separated by commas, or all", list)
     .option("--require-applied", "also exclude decisions whose action was skipped")
     .option("--allow-self-labels", "use labels whose source is self")
-    .option("--with-inputs", "copy states and questions into Parquet too")
+    .option("--include-text", "copy states and questions into Parquet too")
     .option("--json", "print one JSON document")
-    .addHelpText(
-      "after",
-      example("export journal --output cases.jsonl", "export journal --format parquet --output events"),
-    )
+    .addHelpText("after", example("export journal --out cases.jsonl", "export journal --format parquet --out events"))
     .action(run);
 }
 
@@ -52,12 +51,12 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     throw usageError(flag, `it is for --format ${other}.`, "Leave it out, or change the format.");
   }
   if (flags.format === "parquet") exitOnSignal();
-  const options = { ...flags, paths, teacher: flags.teacher ?? flags.teacherBackend };
+  const options = { ...flags, paths, output: flags.out, teacher: flags.teacher ?? flags.teacherBackend };
   const result =
     flags.format === "cases"
       ? await (await import("../../tracing/export/cases.js")).exportCases(options)
       : await (await import("../../tracing/export/parquet.js")).exportParquet(options);
-  const output = printable(flags.output);
+  const output = printable(flags.out);
   if (flags.json) printJson(result);
   else if ("cases" in result) print(manifestText(result, output));
   else print(`Wrote ${count(result.events, "event")} to ${count(result.files.length, "file")} under ${output}.`);

@@ -1,8 +1,15 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { fileError } from "../../core/errors.js";
-import { DEFAULT_SUITE, example } from "../arguments.js";
+import { DEFAULT_SUITE, example, repeated } from "../arguments.js";
 import { note, shellWord } from "../output.js";
+
+interface Flags {
+  readonly out: string;
+  readonly state?: string;
+  readonly label?: string[];
+  readonly train?: string;
+}
 
 export function initCommand(program: Command): void {
   program
@@ -10,14 +17,18 @@ export function initCommand(program: Command): void {
     .summary("write a suite file for a file of cases")
     .description("Write a commented suite file for a file of cases, ready to edit. It never overwrites a file.")
     .argument("<cases>", "a file of cases")
+    .option("--state <column>", "the column that the model reads, by name or by position from 1")
+    .option("--label <column>", "a column of right answers, which makes a question; repeat it for more", repeated)
     .option("--train <file>", "cases for the engines that learn")
     .option("--out <file>", "where to write the suite", DEFAULT_SUITE)
-    .addHelpText("after", example("init cases.csv"))
-    .action(async (cases: string, { out, train }: { out: string; train?: string }) => {
+    .addHelpText("after", example("init cases.csv", "init tickets.csv --state Message --label Team --label Urgent"))
+    .action(async (cases: string, { out, label, ...options }: Flags) => {
       const { draftSuite } = await import("../../suite/init.js");
-      await writeFile(out, await draftSuite(cases, out, { train }), { flag: "wx" }).catch((error: unknown) => {
-        throw fileError(out, error);
-      });
+      await writeFile(out, await draftSuite(cases, out, { ...options, labels: label }), { flag: "wx" }).catch(
+        (error: unknown) => {
+          throw fileError(out, error);
+        },
+      );
       note(`Wrote ${out}. Describe the question and its options there, then run: sureline bench ${shellWord(out)}`);
     });
 }

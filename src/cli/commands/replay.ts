@@ -1,14 +1,15 @@
 import { type Command, Option } from "commander";
 import { whole } from "../../core/format.js";
 import type { ReplayOptions, ReplayResult } from "../../tracing/replay.js";
-import { example, number } from "../arguments.js";
+import { example, number, outAlias } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { interruptible } from "../interrupt.js";
 import { note, warn } from "../output.js";
 import { progressDisplay } from "../progress.js";
 import { printSummary } from "./summary.js";
 
-interface Flags extends Pick<ReplayOptions, "output" | "limit" | "maxCost" | "concurrency" | "recordInputs"> {
+interface Flags extends Pick<ReplayOptions, "limit" | "maxCost" | "concurrency" | "recordInputs"> {
+  readonly out?: string;
   readonly config?: string;
   readonly engine?: string;
   readonly backend?: string;
@@ -26,7 +27,8 @@ export function replayCommand(program: Command): void {
     .option("--engine <name>", "an engine of --config, or a provider")
     .addOption(new Option("--backend <name>", "the same as --engine").conflicts("engine"))
     .option("--config <file>", "a suite file or a providers.toml")
-    .option("--output <file>", "the new journal (default: a new file under replays/)")
+    .option("--out <file>", "the new journal (default: a new file under replays/)")
+    .addOption(outAlias("--output"))
     .option("--limit <n>", "send only the first so many (default: all)", number)
     .option("--max-cost <usd>", "stop before the replay costs more than this (default: no cap)", number)
     .option("--concurrency <n>", "requests in flight (default: 1)", number)
@@ -37,7 +39,7 @@ export function replayCommand(program: Command): void {
     .addHelpText(
       "after",
       example(
-        "replay packets.jsonl --config providers.toml --backend jev --output jev.jsonl",
+        "replay packets.jsonl --config providers.toml --backend jev --out jev.jsonl",
         "replay journal --engine kev",
       ),
     )
@@ -55,7 +57,7 @@ async function run(input: string, flags: Flags): Promise<void> {
   // If the summary cannot be made, it is better to know before anything is paid for.
   await loadDuckDb();
   const engine = await selectEngine({ engine: flags.engine ?? flags.backend, config: flags.config, onWarning: warn });
-  const options = { ...flags, input, engine, cadenceMs: flags.cadence, deadlineMs: flags.deadline };
+  const options = { ...flags, input, output: flags.out, engine, cadenceMs: flags.cadence, deadlineMs: flags.deadline };
   const result = await interruptible((signal) =>
     replay({ ...options, signal, onProgress: progress.update }).finally(progress.stop),
   );

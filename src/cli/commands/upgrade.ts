@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { UpgradeOptions, UpgradeReport } from "../../contracts/upgrade/results.js";
-import { example, list, number } from "../arguments.js";
+import { example, list, share } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { print, printJson, warn } from "../output.js";
 
@@ -19,12 +19,12 @@ export function upgradeCommand(program: Command): void {
     .argument("[candidate-run]", "a second run on the same cases, which holds the candidate")
     .option("--from <engine>", "the baseline")
     .option("--to <engine>", "the candidate")
-    .option("--margin <share>", "the loss of accuracy that can be borne (default: 0.02, or 2 points)", number)
+    .option("--margin <share>", "the loss of accuracy that can be borne (default: 0.02, or 2 points)", share)
     .option("--questions <ids>", "judge only these, separated by commas", list)
     .option("--lock <file>", "the deployed lock: count changed actions and certify the candidate")
     .option("--new-lock <file>", "for the candidate's lock (default: upgraded.lock.json in the run)")
     .option("--out <file>", "for the disagreements that lack a label (default: disagreements.jsonl in the run)")
-    .option("--with-state", "put each case's text in that file")
+    .option("--include-text", "put each case's text in that file")
     .option("--labels <file>", "that file, once its labels are filled in")
     .option("--json", "print one JSON document")
     .option("--junit <file>", "also write JUnit XML")

@@ -24,12 +24,12 @@ type Row = Readonly<Record<string, unknown>>;
 export async function writeDisagreements(
   path: string,
   pairs: readonly Pair[],
-  context: { readonly run: Run; readonly from: string; readonly to: string; readonly withState?: boolean },
+  context: { readonly run: Run; readonly from: string; readonly to: string; readonly includeText?: boolean },
   warnings: string[],
 ): Promise<number> {
-  const { run, from, to, withState } = context;
+  const { run, from, to, includeText } = context;
   const byCase = groupBy(pairs, (pair) => pair.case);
-  const states = withState ? await reloadStates(run) : undefined;
+  const states = includeText ? await reloadStates(run) : undefined;
   const edited = states ? [...byCase.keys()].filter((one) => !states.caseOf(one)).length : 0;
   if (edited > 0) warnings.push(`${path} lacks the text of ${count(edited, "case")}, edited since the run.`);
   function* lines(): Generator<string> {

@@ -17,7 +17,7 @@ export interface UpgradeOptions {
   /** Where unlabelled disagreements go. By default, `disagreements.jsonl` in the candidate's run. */
   readonly out?: string;
   /** Adds each case's text to that file. */
-  readonly withState?: boolean;
+  readonly includeText?: boolean;
   /** The deployed lock file, which is never changed. */
   readonly lock?: string;
   /** Where the candidate's lock goes. By default, `upgraded.lock.json` in the candidate's run. */

@@ -155,7 +155,7 @@ describe("without labels", () => {
     expect(readFileSync(path, "utf8")).not.toContain("text");
     expect(rowsIn(path)[0].compared.q).toEqual({ from: [says(true)], to: [says(false)] });
 
-    await upgrade({ ...options, withState: true });
+    await upgrade({ ...options, includeText: true });
     const suite = await loadSuite({ cases: path, questions });
     expect(suite.cases[1]).toMatchObject({ id: "c21", state: "text 21", labels: {} });
 

@@ -141,7 +141,7 @@ async function offerDisagreements(
   open: readonly Pair[],
   from: Contestant,
   to: Contestant,
-  { out, labels, withState }: UpgradeOptions,
+  { out, labels, includeText }: UpgradeOptions,
   warnings: string[],
 ): Promise<UpgradeReport["disagreements"]> {
   if (out === undefined && (open.length === 0 || labels !== undefined)) return null;
@@ -151,6 +151,6 @@ async function offerDisagreements(
     warnings.push(`${path} has been edited, so it was kept. To use its labels, give it as --labels.`);
     return null;
   }
-  const context = { run: to.run, from: from.engine, to: to.engine, withState };
+  const context = { run: to.run, from: from.engine, to: to.engine, includeText };
   return { path, cases: await writeDisagreements(path, open, context, warnings) };
 }

@@ -28,10 +28,10 @@ export async function writeParquet(
   database: Database,
   sources: readonly Source[],
   folder: string,
-  withInputs: boolean,
+  includeText: boolean,
 ): Promise<ParquetExport> {
   const columns = Object.entries(FULL_COLUMNS).map(([name, type]) =>
-    withInputs || !INPUT_COLUMNS.includes(name) ? name : `NULL::${type} AS ${name}`,
+    includeText || !INPUT_COLUMNS.includes(name) ? name : `NULL::${type} AS ${name}`,
   );
   const select = `SELECT ${JOURNAL_VERSION} AS v, seq, ${columns.join(", ")} FROM events WHERE ${DAY} = $day`;
   const files: string[] = [];

@@ -134,11 +134,16 @@ function runsText(runs: Summary["runs"]): string {
   const ended = runs.filter(({ outcome }) => outcome !== null);
   if (ended.length === 0) return "";
   const rows = ended.slice(-RUNS_SHOWN).map(({ run_id, outcome, metrics }) => {
-    const figures = Object.entries(metrics).map(([name, value]) => `${name} ${JSON.stringify(value)}`);
+    const figures = Object.entries(metrics).map(([name, value]) => `${name} ${metricText(name, value)}`);
     return [run_id.length === 36 ? run_id.slice(0, 8) : run_id, outcome!, figures.join(", ").slice(0, 70)];
   });
   const more = `\n${paint.dim(`  The last ${RUNS_SHOWN} of ${whole(ended.length)} outcomes; --json has all.`)}`;
   return table(["run", "outcome", "metrics"], rows, 3) + (ended.length > RUNS_SHOWN ? more : "");
+}
+
+function metricText(name: string, value: unknown): string {
+  if (typeof value !== "number" || Number.isInteger(value)) return JSON.stringify(value);
+  return name.endsWith("_usd") && value > 0 ? dollars(value) : String(Number(value.toPrecision(10)));
 }
 
 function timeText(iso: string): string {

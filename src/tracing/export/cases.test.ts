@@ -118,3 +118,28 @@ it.each([
   await expect(exportCases(options)).rejects.toThrow(message);
   expect(existsSync(options.output)).toBe(false);
 });
+
+it("exports a run that records no actions, to train a suite whose own columns are mapped", async () => {
+  const { folder, options } = setUp();
+  const tickets = Array.from({ length: 20 }, (_, n) =>
+    n % 2 ? [`refund ${n}`, "10", null] : [`parcel ${n}`, "2", null],
+  );
+  await record(folder, "a", tickets);
+  await record(folder, "b", [
+    ["acted", "2"],
+    ["forgotten", "2", null],
+  ]);
+  const train = join(folder, "back.jsonl");
+  expect(await exportCases({ ...options, output: train })).toMatchObject({
+    cases: 21,
+    excluded: { action_missing: 1 },
+  });
+  expect(await exportCases({ ...options, requireApplied: true })).toMatchObject({ cases: 1 });
+
+  const path = join(folder, "desk.csv");
+  writeFileSync(path, "No,Customer Message,Desk\nT1,a refund please,10\nT2,my parcel,2\n");
+  const cases = { path, id: "No", state: "Customer Message", labels: { team: "Desk" } };
+  const suite = { cases, questions: { team: questions.team } };
+  const { results } = await bench({ suite, train, engines: ["tfidf"], out: join(folder, "run") });
+  expect(results).toMatchObject([{ cases: 2, accuracy: 1 }]);
+});

@@ -57,7 +57,7 @@ export function exportCases(options: CaseExportOptions): Promise<Manifest> {
 async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Manifest> {
   const { output, keep = [], requireApplied = false } = options;
   const oneFile = output.endsWith(".jsonl");
-  if (oneFile && options.splits) throw usageError("--splits", "it makes several files.", "Give a folder as --output.");
+  if (oneFile && options.splits) throw usageError("--splits", "it makes several files.", "Give a folder as --out.");
   if (existsSync(output)) throw fileError(output, { code: "EEXIST" });
   const exclusionOf = exclusionRule(keep, requireApplied);
   const recordings = await readRecorded(options.paths, spool);
@@ -173,7 +173,7 @@ function checkTeacher(teacher: string, { decisions }: Recordings): void {
 
 function noCases(place: string, { labelsLeftOut }: CaseSet): Error {
   if (labelsLeftOut.size === 0) {
-    const remedy = "Give a folder as --output to get a review.jsonl to fill in, or use --teacher.";
+    const remedy = "Give a folder as --out to get a review.jsonl to fill in, or use --teacher.";
     return inputError(place, "no decision that could be a case has a label.", remedy);
   }
   const reasons = [...labelsLeftOut].map(([reason, amount]) => `${count(amount, "label")} as ${reason}`);

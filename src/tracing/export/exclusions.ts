@@ -7,13 +7,14 @@ const RULES = {
   forced_or_nonprovider: ({ decision }) => decision.answers.every(({ forced }) => forced),
   decision_error: ({ decision }) => decision.answers.every(({ forced, status }) => forced || status !== "ok"),
   decision_deadline_missed: ({ decision }) => decision.deadline_missed === true,
-  action_missing: ({ action }) => action === undefined,
+  action_missing: ({ action, awaitsAction }, requireApplied) =>
+    action === undefined && (awaitsAction || requireApplied),
   action_deadline_missed: ({ action }) => action?.deadline_missed === true,
   action_rejected: ({ action }) => action?.status === "rejected",
   action_expired: ({ action }) => action?.status === "expired",
   action_unknown: ({ action }) => action?.status === "unknown",
   action_skipped: ({ action }) => action?.status === "skipped",
-} satisfies Record<string, (recorded: Spooled) => boolean>;
+} satisfies Record<string, (recorded: Spooled, requireApplied: boolean) => boolean>;
 
 const REASONS = Object.keys(RULES) as (keyof typeof RULES)[];
 
@@ -28,5 +29,5 @@ export function exclusionRule(
   const applied = REASONS.filter((reason) =>
     reason === "action_skipped" ? requireApplied : !keep.includes(reason) && !keep.includes("all"),
   );
-  return (recorded) => applied.find((reason) => RULES[reason](recorded));
+  return (recorded) => applied.find((reason) => RULES[reason](recorded, requireApplied));
 }

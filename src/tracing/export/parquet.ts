@@ -8,11 +8,11 @@ export interface ParquetOptions {
   /** A folder, which many machines may share. */
   readonly output: string;
   /** Also copies the states and the wording of questions that the journals kept. */
-  readonly withInputs?: boolean;
+  readonly includeText?: boolean;
 }
 
-export async function exportParquet({ paths, output, withInputs = false }: ParquetOptions): Promise<ParquetExport> {
+export async function exportParquet({ paths, output, includeText = false }: ParquetOptions): Promise<ParquetExport> {
   const { sources, warnings } = await findSources(paths, FORMATS);
-  const written = await withDatabase((database) => writeParquet(database, sources, output, withInputs));
+  const written = await withDatabase((database) => writeParquet(database, sources, output, includeText));
   return { ...written, warnings: [...warnings, ...written.warnings] };
 }
