@@ -119,14 +119,19 @@ async function build(policy: Policy, engineFor: (stage: Stage) => Promise<Engine
   return cascade(engines, { name, below: route.below ?? undefined, greyZone });
 }
 
-async function savedModel({ engine: name, model, model_file: file }: Stage): Promise<Engine> {
+async function savedModel(stage: Stage): Promise<Engine> {
+  const { engine: name, model, model_file: file } = stage;
   const loader = own(LOADERS, model?.split("-")[0] ?? "");
   if (!loader || file === null) throw notGiven(name);
-  const engine = await loader(file, { name });
+  return asLocked(await loader(file, { name }), stage);
+}
+
+/** An engine loaded from a stage's file. It is closed and refused if the file now holds another model. */
+export async function asLocked(engine: Engine, { model, model_file: file }: Stage): Promise<Engine> {
   if (engine.info?.model === model) return engine;
   await engine.close?.();
   const problem = `it holds ${engine.info?.model}, and the lock was made for ${model}.`;
-  throw new SurelineError("identity", { place: file, problem, remedy: "Restore that model, or calibrate again." });
+  throw new SurelineError("identity", { place: file!, problem, remedy: "Restore that model, or calibrate again." });
 }
 
 function notGiven(name: string): SurelineError {

@@ -10,7 +10,7 @@ const MEASURES = {
 };
 
 /** "2027-01-31 09:00 UTC" */
-export function minuteOf(time: string | number): string {
+function minuteOf(time: string | number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 }
 

@@ -7,7 +7,7 @@ import { Refusal } from "./refusal.js";
 export const LOOPBACK = "127.0.0.1";
 
 /** Other users of a machine can read a command line, so a token is never a flag. */
-export const TOKEN_VARIABLE = "SURELINE_TOKEN";
+const TOKEN_VARIABLE = "SURELINE_TOKEN";
 const TOKEN_FORM = /^[!-~]{16,}$/;
 
 export interface GuardOptions {

@@ -14,6 +14,7 @@ export function serveCommand(program: Command): void {
       "Serve System One and OpenAI Decisions in front of an engine. An application changes only its base URL.",
     )
     .argument("[suite]", "a suite file or a providers.toml (default: sureline.yaml, if there is one)")
+    .option("--config <file>", "the same, as a flag")
     .option("--engine <name>", "an engine of the suite, or a provider (default: the lock's choice)")
     .option("--model <name>", "in place of the engine's own")
     .option("--endpoint <url>", "in place of the engine's own")
@@ -34,18 +35,22 @@ export function serveCommand(program: Command): void {
       "after",
       example("serve --engine jev", "serve --lock sureline.lock.json --audit-rate 0.02 --audit-inputs --shadow tfidf"),
     )
-    .action((suite: string | undefined, flags: Flags) => run({ ...flags, suite }));
+    .action(run);
 }
 
 interface Flags extends ServeOptions {
+  readonly config?: string;
   readonly auditRate?: number;
   readonly auditAmong?: "all" | "accepted";
   readonly auditInputs?: boolean;
 }
 
-async function run(flags: Flags): Promise<void> {
-  const audit = auditOf(flags);
-  const gateway = await (await import("../../server/index.js")).serve({ ...flags, audit, onWarning: warn });
+async function run(named: string | undefined, flags: Flags): Promise<void> {
+  if (named !== undefined && flags.config !== undefined) {
+    throw usageError("--config", "a suite is named already.", "Give only one of them.");
+  }
+  const [suite, audit] = [named ?? flags.config, auditOf(flags)];
+  const gateway = await (await import("../../server/index.js")).serve({ ...flags, suite, audit, onWarning: warn });
   await interruptible(async (signal) => {
     note(`Serving ${gateway.engine}${flags.lock ? ` under ${flags.lock}` : ""}. Decisions go to ${flags.journal}.`);
     print(gateway.url);

@@ -4,10 +4,9 @@ import { describe, expect, it, vi } from "vitest";
 import { sureline } from "../../../test/cli.js";
 import { journalEvents } from "../../../test/gateway.js";
 import { scratch } from "../../../test/scratch.js";
-import { model, sendTraffic, simulatedLock, wrongEvery } from "../../../test/traffic.js";
-import { bench, calibrate, defineEngine, gate, readLock, recorder } from "../../index.js";
+import { model, QUESTIONS, sendTraffic, simulatedLock, wrongEvery } from "../../../test/traffic.js";
+import { bench, calibrate, defineEngine, gate, lexical, openJournal, readLock, recorder } from "../../index.js";
 import type { PolicySettings } from "../../suite/policy-settings.js";
-import { openJournal } from "../../tracing/journal.js";
 import type { Policy } from "../lock.js";
 import { auditJournals } from "./audit.js";
 import { claimsOf } from "./claims.js";
@@ -188,6 +187,15 @@ describe("audit", { timeout: 60_000 }, () => {
     expect(await kinds()).toEqual(["coverage", "answer_mix", "shadow_disagreement"]);
     await send({ decisions: 500, engine: model({ model: "model-2" }), day: 2 });
     expect(await kinds()).toContain("new_model");
+  });
+
+  it("refuses the lock of another question or engine", async () => {
+    const { folder, journal } = await deployment();
+    const other = recorder(lexical(), { journal });
+    await other.decide({ state: "a", questions: QUESTIONS });
+    await other.close();
+    const { code, stderr } = await sureline(["audit", "journal"], { cwd: folder });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('"team" by "lexical"')]);
   });
 
   it("refuses a copied file, which would count each label twice", async () => {

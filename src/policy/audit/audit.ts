@@ -1,4 +1,4 @@
-import { usageError } from "../../core/errors.js";
+import { SurelineError, usageError } from "../../core/errors.js";
 import { count } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
 import { NO_OPTION } from "../../journal/events.js";
@@ -44,9 +44,24 @@ export async function auditJournals(options: JournalAuditOptions): Promise<Audit
   const work = async (database: Database): Promise<AuditReport> => {
     const warnings = await loadAnswers(database, options.paths);
     const report = await auditLoaded(database, lock, plan);
+    if (report.policies.length === 0) await checkBelonging(database, lock, options.paths[0]!);
     return { ...report, warnings: [...warnings, ...report.warnings] };
   };
   return withDatabase(work, { memoryMiB: options.memory });
+}
+
+/** Another application's lock would be too early for ever. */
+async function checkBelonging(database: Database, { policies }: Lock, place: string): Promise<void> {
+  const asked = await database.rows<{ question: string; engine: string; stage: string | null; policy: string | null }>(
+    "SELECT DISTINCT question, engine, stage, policy FROM answers WHERE shadow_of IS NULL ORDER BY ALL",
+  );
+  const belongs = asked.some(({ question, engine, stage, policy }) =>
+    policies.some((one) => one.id === policy || (one.question === question && [engine, stage].includes(one.engine))),
+  );
+  if (belongs || asked.length === 0) return;
+  const about = `${quoted(asked[0]!.question)} by ${quoted(asked[0]!.engine)}`;
+  const problem = `none of its decisions, such as ${about}, is of this lock's questions and engines.`;
+  throw new SurelineError("identity", { place, problem, remedy: "Give --lock the lock that this application uses." });
 }
 
 export function planOf({ since, horizon = 365, grace = 7 }: AuditSettings): Plan {

@@ -1,8 +1,8 @@
 import { usageError } from "../../core/errors.js";
+import { MiB } from "../../core/limits.js";
 import { Refusal } from "../refusal.js";
 import type { ServeOptions } from "./options.js";
 
-const MiB = 2 ** 20;
 const LARGEST_BODY_MIB = 64;
 /** All the bodies in hand may together be this many times the largest. */
 const BODIES_HELD = 16;

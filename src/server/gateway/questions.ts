@@ -1,7 +1,7 @@
 import type { DecisionRequest } from "../../core/engine.js";
 import { inputError } from "../../core/errors.js";
 import { type JsonObject, orderedObject, parseJson } from "../../core/json.js";
-import { LIMITS } from "../../core/limits.js";
+import { LIMITS, MiB } from "../../core/limits.js";
 import { quoted } from "../../core/nearest.js";
 import {
   type PreparedQuestion,
@@ -28,7 +28,6 @@ interface Known {
   readonly carried: PreparedQuestion;
 }
 
-const MAX_QUESTION_CHARACTERS = 2 ** 20;
 const REMEMBERED_SETS = 128;
 
 /**
@@ -53,7 +52,7 @@ export class QuestionReader {
 
   read(body: JsonObject): Asking {
     const text = JSON.stringify(body.questions ?? null);
-    if (text.length > MAX_QUESTION_CHARACTERS) {
+    if (text.length > MiB) {
       throw new Refusal(413, "questions_too_large", "The questions are over 1 MiB. Move long text into the state.");
     }
     let asking = this.recent.get(text);

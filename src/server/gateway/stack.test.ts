@@ -1,6 +1,8 @@
-import { rmSync } from "node:fs";
+import { once } from "node:events";
+import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { startSureline } from "../../../test/cli.js";
 import { startGateway } from "../../../test/gateway.js";
 import { jsonl, scratch } from "../../../test/scratch.js";
 import { bench, calibrate, loadGate, provider } from "../../index.js";
@@ -65,6 +67,22 @@ describe("with a lock", () => {
     const { call } = await startGateway({ lock: (await calibrated({ train: { share: 0.5 } })).lock });
     const { answers } = (await call("/v1/systemone", narrowed({ shipping: null, login: null }))).body;
     expect(answers.desk.sureline).toMatchObject({ narrowed: true, band: "hand_over", reason: "narrowed" });
+  });
+
+  it("does not start when the model's file holds another model", async () => {
+    const [one, other] = [await calibrated({ train: { share: 0.5 } }), await calibrated({ train: { share: 0.6 } })];
+    const fileOf = async ({ lock }) => (await readLock(lock)).policies[0].stages[0].model_file;
+    cpSync(await fileOf(other), await fileOf(one));
+    await expect(startGateway({ lock: one.lock })).rejects.toMatchObject({ code: "identity" });
+  });
+
+  it("asks for the suite when only that defines the lock's engine", async () => {
+    const { suite, lock } = await calibrated({ engines: { good: { provider: "lexical" } } });
+    await expect(startGateway({ lock, engine: "good" })).rejects.toThrow(/"good".*Name the suite/s);
+    const { child } = startSureline(["serve", "--config", suite, "--lock", lock, "--engine", "good", "--port", "0"], {
+      cwd: scratch(),
+    });
+    expect(String((await once(child.stdout, "data"))[0])).toMatch(/^http:/);
   });
 
   it("says what to do when the engine was scored out of fold", async () => {

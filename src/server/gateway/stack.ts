@@ -3,8 +3,9 @@ import { usageError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import type { Questions } from "../../core/question.js";
 import { gate } from "../../policy/gate.js";
-import { loadGate, lockedQuestions } from "../../policy/load-gate.js";
-import { type Lock, type Policy, readLock } from "../../policy/lock.js";
+import { asLocked, loadGate, lockedQuestions } from "../../policy/load-gate.js";
+import { type Lock, type Policy, readLock, type Stage } from "../../policy/lock.js";
+import { PROVIDER_NAMES } from "../../suite/builders.js";
 import type { EngineSettings } from "../../suite/engine-settings.js";
 import { loadSuite, type Suite } from "../../suite/load.js";
 import { findEngine, openSelection, type SelectOptions } from "../../suite/select-engine.js";
@@ -84,6 +85,7 @@ const NO_SUITE: Suite = {
 /** Opens engines by name. A model that the lock was made for is loaded from its file, and never trained again. */
 class Opener {
   private readonly saved = new Map<string, EngineSettings>();
+  private readonly stages: readonly Stage[];
   private readonly opened: Engine[] = [];
   private suite = NO_SUITE;
 
@@ -91,7 +93,8 @@ class Opener {
     private readonly options: Options,
     lock: Lock | undefined,
   ) {
-    for (const { engine, provider, model_file: path } of lock?.policies.flatMap(({ stages }) => stages) ?? []) {
+    this.stages = lock?.policies.flatMap(({ stages }) => stages) ?? [];
+    for (const { engine, provider, model_file: path } of this.stages) {
       if (provider !== null && path !== null) this.saved.set(engine, { provider, path });
     }
   }
@@ -108,7 +111,18 @@ class Opener {
       const problem = "it holds recorded answers, and can answer nothing new.";
       throw usageError(`engine ${selection.name}`, problem, "Serve the engine that gave them.");
     }
-    this.opened.push(await openSelection({ ...selection, suite: this.suite }, { onWarning }));
+    const { name } = selection;
+    const stage = this.stages.findLast((one) => one.engine === name && (!saved || one.model_file === saved.path));
+    if (stage && config === undefined && !this.suite.engines.has(name) && !PROVIDER_NAMES.includes(name)) {
+      const problem = `it needs the engine ${quoted(name)}, which only a suite can define.`;
+      throw usageError(
+        this.options.lock!,
+        problem,
+        "Name the suite that was benchmarked: sureline serve SUITE --lock …",
+      );
+    }
+    const opened = await openSelection({ ...selection, suite: this.suite }, { onWarning });
+    this.opened.push(saved ? await asLocked(opened, stage!) : opened);
     return this.opened.at(-1)!;
   }
 

@@ -8,7 +8,7 @@ export interface Item {
   readonly question: string;
 }
 
-export const keyOf = ({ subject, question }: Item): string => JSON.stringify([subject, question]);
+const keyOf = ({ subject, question }: Item): string => JSON.stringify([subject, question]);
 
 /** What a model was given, as far as it is known. It holds nothing of any answer. */
 export interface Inputs {

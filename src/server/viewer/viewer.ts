@@ -1,5 +1,4 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { isRecord } from "../../core/json.js";
 import { readJson } from "../body.js";
 import { listen, sendJson } from "../listen.js";
 import { Refusal } from "../refusal.js";
@@ -72,7 +71,7 @@ export async function startViewer(options: ViewOptions): Promise<Viewer> {
     // No form on another site can send this type.
     if (request.headers["content-type"] !== "application/json") throw new Refusal(415, "not_json", "Send JSON.");
     const body = await readJson(request, BODY_BYTES);
-    sendJson(response, 200, { message: await inTurn(() => action(session, isRecord(body) ? body : {})) });
+    sendJson(response, 200, { message: await inTurn(() => action(session, body)) });
   }
 
   const { host, port = DEFAULT_PORT, onFault } = options;
