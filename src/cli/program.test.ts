@@ -24,7 +24,7 @@ it("keeps the CLI reference current", async () => {
   const introduction = `# Commands
 
 Generated from \`--help\`. Results go to stdout; progress and warnings go to stderr. \`--json\` prints one JSON document
-and nothing else.
+and nothing else. A share may be written as \`0.05\` or as \`5%\`.
 
 | Exit status | Meaning |
 | --- | --- |
