@@ -1,11 +1,32 @@
 import { inputError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
-import { IS_TRUTH } from "../../journal/sql/columns.js";
+import { type ColumnName, FULL_COLUMNS, IS_TRUTH } from "../../journal/sql/columns.js";
 import { type Database, tableFor } from "../../journal/sql/database.js";
 import { loadSources } from "../../journal/sql/load.js";
 import { findSources } from "../../journal/sql/sources.js";
 import { SURELINE_FORMAT } from "../../journal/sql/sureline-format.js";
 import { SLIM_FORMAT, SLIM_SHAPE } from "./slim-format.js";
+
+/** What the viewer reads beyond an audit. Each column left out makes loading quicker. */
+const VIEWED: readonly ColumnName[] = [
+  "answers",
+  "calls",
+  "phase",
+  "status",
+  "reason",
+  "latency_ms",
+  "deadline_ms",
+  "deadline_missed",
+  "known_cost_usd",
+  "unknown_cost_requests",
+  "case_id",
+  "state",
+  "state_hash",
+  "question_hash",
+  "outcomes",
+  "definition",
+];
+const VIEWED_SHAPE = { ...SLIM_SHAPE, ...Object.fromEntries(VIEWED.map((name) => [name, FULL_COLUMNS[name]])) };
 
 /**
  * Loads `events`, and makes from it `answers`, a row for each question of each decision, and `labels`, the latest
@@ -16,7 +37,7 @@ export async function loadAnswers(database: Database, paths: readonly string[], 
   const found = await findSources(paths, [full ? SURELINE_FORMAT : SLIM_FORMAT]);
   const warnings = [
     ...found.warnings,
-    ...(await loadSources(database, found.sources, true, full ? undefined : SLIM_SHAPE)),
+    ...(await loadSources(database, found.sources, true, full ? VIEWED_SHAPE : SLIM_SHAPE)),
   ];
   const [twice] = await database.rows<{ id: string }>(
     "SELECT decision_id AS id FROM events WHERE event = 'decision' GROUP BY 1 HAVING count(*) > 1 LIMIT 1",
