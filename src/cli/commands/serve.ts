@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { usageError } from "../../core/errors.js";
 import type { ServeOptions } from "../../server/index.js";
-import { example, number } from "../arguments.js";
+import { example, number, share } from "../arguments.js";
 import { interruptible } from "../interrupt.js";
 import { note, print, warn } from "../output.js";
 
@@ -21,7 +21,7 @@ export function serveCommand(program: Command): void {
     .option("--lock <file>", "add this lock's verdict to each answer")
     .option("--journal <dir>", "where decisions are recorded", "journal")
     .option("--record-inputs", "keep every state and question in the journal")
-    .option("--audit-rate <share>", "draw this share of decisions for audit, from 0 to 1", number)
+    .option("--audit-rate <share>", "draw this share of decisions for audit, such as 0.02 or 2%", share)
     .addOption(
       new Option("--audit-among <which>", "the decisions to draw from (default: all)").choices(["all", "accepted"]),
     )
@@ -61,10 +61,7 @@ async function run(named: string | undefined, flags: Flags): Promise<void> {
 }
 
 function auditOf({ auditRate: probability, auditAmong: among, auditInputs }: Flags): ServeOptions["audit"] {
-  if (probability === undefined && !among && !auditInputs) return undefined;
-  if (probability !== undefined && probability >= 0 && probability <= 1) {
-    return { probability, among, recordInputs: auditInputs };
-  }
-  const problem = probability === undefined ? "the other audit flags need it." : `${probability} is not a share.`;
-  throw usageError("--audit-rate", problem, "Give a number from 0 to 1, such as 0.02.");
+  if (probability !== undefined) return { probability, among, recordInputs: auditInputs };
+  if (!among && !auditInputs) return undefined;
+  throw usageError("--audit-rate", "the other audit flags need it.", "Give a share, such as 0.02.");
 }
