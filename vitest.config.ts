@@ -4,6 +4,7 @@ const shared = { testTimeout: 120_000, hookTimeout: 120_000, setupFiles: ["test/
 
 export default defineConfig({
   test: {
+    maxWorkers: "100%",
     projects: [
       { test: { ...shared, name: "unit", include: ["{src,test}/**/*.test.ts"] } },
       { test: { ...shared, name: "data", include: ["checks/**/*.test.ts"] } },

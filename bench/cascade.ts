@@ -24,7 +24,7 @@ const unseen = rest.filter(({ state }) => !seen.has(state));
 const criteria = [...new Set(train.map(({ expected }) => expected))];
 const questions = { intent: { type: "choice", instructions: "What does the customer want?", criteria } } as const;
 
-const run = join(process.env.BENCH_FOLDER ?? workFolder(), "run");
+const run = join(workFolder(), "run");
 const out = join(workFolder(), "sureline.lock.json");
 process.chdir(embeddings);
 await bench({ cases, train, questions, engines: ["tfidf", "embedding"], out: run, concurrency: 1 });

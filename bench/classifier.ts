@@ -15,7 +15,7 @@ import { trainTfidf } from "../dist/index.js";
 import { ece } from "../src/stats/calibration.js";
 import { inRounds, median, PYTHON, timeProcess, workFolder } from "./support/measure.js";
 
-const ROUNDS = Number(process.env.ROUNDS ?? 3);
+const ROUNDS = Number(process.env.SURELINE_ROUNDS ?? 3);
 const DATA_SETS = { banking77, clinc150, smsSpam, amazonSentiment };
 
 interface Sample {

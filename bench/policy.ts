@@ -51,7 +51,7 @@ console.log(`a loopback call, median: ${without.toFixed(1)} µs bare, ${withGate
 await bare.close?.();
 stop();
 
-const draws = Number(process.env.DRAWS ?? 300);
+const draws = Number(process.env.SURELINE_TRIALS ?? 300);
 console.log(`Shares of ${draws} draws, choosing among three ImageNet models and their cascades:`);
 for (const design of draws === 0 ? [] : [0.05, 0.1].map((maxError) => ({ maxError, cases: 1000, reviewCost: 0.2 }))) {
   console.log(design, simulateChoice({ ...design, draws }));

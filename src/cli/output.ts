@@ -1,7 +1,5 @@
 import { printable } from "../core/format.js";
 
-export { shellWord } from "../core/shell.js";
-
 /** Results go to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);

@@ -16,6 +16,11 @@ it("reads the same values as JSON.parse", () => {
   );
 });
 
+it("keeps the digits of a 64-bit id", () => {
+  const text = '{"id": 9007199254740993, "note": "a \\": 9007199254740993", "share": [0.12345678901234568, 1e21]}';
+  expect(parseJson(text)).toEqual({ ...JSON.parse(text), id: "9007199254740993" });
+});
+
 it("finds what JSON would silently change", () => {
   expect(jsonProblem({ a: [1, Number.NaN] })).toMatch("NaN");
   expect(jsonProblem({ a: new Map() })).toMatch("Map");

@@ -20,12 +20,19 @@ export function put<T>(record: Record<string, T>, key: string, value: T): void {
   else Object.defineProperty(record, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+const INDEX = /^\d+$/;
+const FAR_INDEX = 2 ** 30;
+
 /**
  * An object whose keys list and serialise in the order given. A plain object moves keys such as "10" to the front,
  * and order changes a model's answer.
  */
 export function orderedObject<T>(entries: readonly (readonly [string, T])[]): Readonly<Record<string, T>> {
-  const plain = Object.fromEntries(entries);
+  if (!entries.some(([key]) => INDEX.test(key))) return Object.fromEntries(entries);
+  // Given the key "900", V8 makes room for 900 others. One key far out of reach makes it keep a table instead.
+  const plain: Record<string, T> = { [FAR_INDEX]: undefined as T };
+  delete plain[FAR_INDEX];
+  for (const [key, value] of entries) put(plain, key, value);
   const keys = [...new Set(entries.map(([key]) => key))];
   if (Object.keys(plain).every((key, position) => key === keys[position])) return plain;
   return new Proxy(Object.freeze(plain), { ownKeys: () => keys });
@@ -38,12 +45,43 @@ const LIKELY_INTEGER_KEY = /"\d+"\s*:/;
 /** Goes before integer keys while they are parsed. It is random so that no real key starts with it. */
 const MARK = `~${Math.random().toString(36)}~`;
 
-/** `JSON.parse` that keeps keys in their written order. Throws its `SyntaxError`, which may quote the text. */
-export function parseJson(text: string): Json {
-  const plain = JSON.parse(text) as Json;
+const LIKELY_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
+
+/**
+ * `JSON.parse` that keeps keys in their written order. An integer that parsing would round, such as a 64-bit id, comes
+ * back as text. Throws the `SyntaxError`, which may quote the text.
+ */
+export function parseJson(written: string): Json {
+  let plain = JSON.parse(written) as Json;
+  const text = LIKELY_LONG_INTEGER.test(written) ? withLongIntegersQuoted(written) : written;
+  if (text !== written) plain = JSON.parse(text) as Json;
   // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
   if (!LIKELY_INTEGER_KEY.test(text) || jsonProblem(plain) !== undefined) return plain;
   return withoutMarks(JSON.parse(text.replace(INTEGER_KEY, `"${MARK}`)) as Json);
+}
+
+function withLongIntegersQuoted(text: string): string {
+  const token = /"|-?\d[\d.eE+-]*/g;
+  let [quoted, copied] = ["", 0];
+  for (let found = token.exec(text); found; found = token.exec(text)) {
+    const [number] = found;
+    if (number === '"') token.lastIndex = closingQuote(text, found.index) + 1;
+    else if (/^-?\d{16,}$/.test(number) && !Number.isSafeInteger(Number(number))) {
+      quoted += `${text.slice(copied, found.index)}"${number}"`;
+      copied = token.lastIndex;
+    }
+  }
+  return quoted + text.slice(copied);
+}
+
+/** Where the JSON string that opens here ends. */
+export function closingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }
 
 function withoutMarks(value: Json): Json {

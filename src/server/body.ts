@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { isRecord, type JsonObject, parseJson } from "../core/json.js";
+import { closingQuote, isRecord, type JsonObject, parseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { decompress } from "./encodings.js";
 import { Refusal, tooLarge } from "./refusal.js";
@@ -35,7 +35,9 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 /** A JSON object, with its keys in their written order. */
 export function parseBody(bytes: Uint8Array): JsonObject {
   try {
-    const value = parseJson(screened(UTF8.decode(bytes)));
+    const text = UTF8.decode(bytes);
+    checkDepth(text);
+    const value = parseJson(text);
     if (isRecord(value)) return value as JsonObject;
   } catch (error) {
     // The parser's own message would quote the text.
@@ -44,39 +46,15 @@ export function parseBody(bytes: Uint8Array): JsonObject {
   throw new Refusal(400, "invalid_json", "The body is not a JSON object in UTF-8.");
 }
 
-const NUMBER = /[\d.eE+-]+/y;
-const LONG_INTEGER = /^-?[1-9]\d{15,}$/;
-
-/**
- * Counts depth, since parsing a megabyte of brackets takes many times its size. Also puts quotes round each integer that
- * parsing would round, such as a 64-bit id, so that the model reads the digits that were sent.
- */
-function screened(text: string): string {
-  let [depth, copied, quoted] = [0, 0, ""];
+/** Parsing a megabyte of brackets takes many times its size, so depth is counted first. */
+function checkDepth(text: string): void {
+  let depth = 0;
   for (let at = 0; at < text.length; at++) {
-    const sign = text[at]!;
+    const sign = text[at];
     if (sign === '"') at = closingQuote(text, at);
     else if (sign === "]" || sign === "}") depth--;
     else if ((sign === "[" || sign === "{") && ++depth > LIMITS.nesting) {
       throw new Refusal(400, "nested_too_deep", `The body is nested over ${LIMITS.nesting} levels deep. Flatten it.`);
-    } else if (sign === "-" || (sign >= "0" && sign <= "9")) {
-      NUMBER.lastIndex = at;
-      const [number] = NUMBER.exec(text)!;
-      if (LONG_INTEGER.test(number) && !Number.isSafeInteger(Number(number))) {
-        quoted += `${text.slice(copied, at)}"${number}"`;
-        copied = at + number.length;
-      }
-      at += number.length - 1;
     }
   }
-  return quoted + text.slice(copied);
-}
-
-function closingQuote(text: string, opening: number): number {
-  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === "\\") backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
 }

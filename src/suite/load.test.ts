@@ -225,7 +225,6 @@ describe("cases", () => {
   it.each<[unknown[], RegExp]>([
     [[{ ...good, id: "x" }, good, { ...good, id: " x" }], /line 3, column "id": the id "x" is also that of line 1/],
     [[good, { ...good, id: 1 }], /line 2.*goes by its position/],
-    [[{ ...good, id: 2 ** 60 }], /Write it as text/],
     [[good, { expected: { team: "a" } }], /line 2, column "state": this case has no state/],
     [[good, "SECRET"], /line 2: this is not a case/],
     [[{ state: "SECRET", expcted: { team: "a" } }], /"expcted" looks like a slip for "expected"/],

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { shellWord } from "../../core/shell.js";
 import type { JournalAuditOptions } from "../../policy/audit/results.js";
 import { example, number } from "../arguments.js";
 import { EXIT } from "../exit.js";
-import { print, printJson, shellWord, warn } from "../output.js";
+import { print, printJson, warn } from "../output.js";
 
 interface Flags extends Omit<JournalAuditOptions, "paths"> {
   readonly json?: boolean;

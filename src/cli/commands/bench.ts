@@ -3,11 +3,12 @@ import type { Command } from "commander";
 import type { BenchOptions } from "../../bench/options.js";
 import { usageError } from "../../core/errors.js";
 import { dollars } from "../../core/format.js";
+import { shellWord } from "../../core/shell.js";
 import type { RunResults } from "../../run/results.js";
 import { DEFAULT_SUITE, example, list, number, share } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { interruptible } from "../interrupt.js";
-import { note, print, printJson, shellWord, warn } from "../output.js";
+import { note, print, printJson, warn } from "../output.js";
 import { progressDisplay } from "../progress.js";
 
 interface Flags extends BenchOptions {

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { type Command, Option } from "commander";
 import type { CommonOptions, ContractOptions } from "../../contracts/options.js";
 import { usageError } from "../../core/errors.js";
+import { shellWord } from "../../core/shell.js";
 import { example, number } from "../arguments.js";
 import { EXIT } from "../exit.js";
-import { print, printJson, shellWord, warn } from "../output.js";
+import { print, printJson, warn } from "../output.js";
 
 interface Flags extends Omit<CommonOptions, "contract"> {
   readonly baselineModel?: string;

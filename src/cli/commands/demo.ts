@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { shellWord } from "../../core/shell.js";
 import { example, outAlias } from "../arguments.js";
-import { note, shellWord } from "../output.js";
+import { note } from "../output.js";
 import { printSummary } from "./summary.js";
 
 export function demoCommand(program: Command): void {

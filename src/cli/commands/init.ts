@@ -1,8 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import type { Command } from "commander";
 import { fileError } from "../../core/errors.js";
+import { shellWord } from "../../core/shell.js";
 import { DEFAULT_SUITE, example, repeated } from "../arguments.js";
-import { note, shellWord } from "../output.js";
+import { note } from "../output.js";
 
 interface Flags {
   readonly out: string;
