@@ -10,15 +10,18 @@ const bodyOf = (n: number) => JSON.stringify({ model: "jev-1.14.0", state: state
 
 const CLIENTS: Record<string, () => Promise<(n: number) => Promise<unknown>>> = {
   async http() {
-    const options = { method: "POST", headers, agent: new Agent({ keepAlive: true }) };
-    const { hostname: host, port } = new URL(origin);
+    const port = Number(new URL(origin).port);
+    const agent = new Agent({ keepAlive: true });
     return (n) =>
       new Promise((resolve, reject) => {
-        const sent = request({ ...options, host, port, path: "/v1/systemone" }, (response) => {
-          const chunks: Buffer[] = [];
-          response.on("data", (chunk) => chunks.push(chunk));
-          response.on("end", () => resolve(JSON.parse(Buffer.concat(chunks).toString())));
-        });
+        const sent = request(
+          { host: "127.0.0.1", port, method: "POST", path: "/v1/systemone", agent, headers },
+          (response) => {
+            const chunks: Buffer[] = [];
+            response.on("data", (chunk) => chunks.push(chunk));
+            response.on("end", () => resolve(JSON.parse(Buffer.concat(chunks).toString())));
+          },
+        );
         sent.on("error", reject).end(bodyOf(n));
       });
   },

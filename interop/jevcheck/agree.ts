@@ -35,7 +35,7 @@ async function sureline(command: string[]): Promise<Outcome> {
     );
   }
   try {
-    await createProgram().parseAsync(["contract", ...command], { from: "user" });
+    await (await createProgram(["contract"])).parseAsync(["contract", ...command], { from: "user" });
     outcome.code = Number(process.exitCode ?? 0);
   } catch (error) {
     outcome.code = reportError(error);

@@ -6,7 +6,7 @@ import { createProgram } from "./program.js";
 process.stdout.on("error", () => {});
 
 try {
-  await createProgram().parseAsync();
+  await (await createProgram(process.argv.slice(2))).parseAsync();
 } catch (error) {
   process.exitCode = reportError(error);
 }

@@ -17,7 +17,7 @@ function withDescendants(command, path = []) {
   return [{ title: names.join(" "), command }, ...command.commands.flatMap((child) => withDescendants(child, names))];
 }
 
-const commands = withDescendants(createProgram());
+const commands = withDescendants(await createProgram());
 
 it("keeps the CLI reference current", async () => {
   const sections = commands.map(({ title, command }) => `## ${title}\n\n\`\`\`text\n${helpOf(command)}\n\`\`\`\n`);

@@ -16,11 +16,9 @@ interface Flags extends Partial<AbOptions> {
 
 const STATUSES = { complete: EXIT.done, partial: EXIT.inconclusive, incomplete: EXIT.service };
 
-export function abCommand(program: Command): void {
+export function define(command: Command): void {
   const saved = new Option("--from <rows>", "summarise saved rows, or OpenKyrozen's results; run nothing");
-  program
-    .command("ab")
-    .summary("measure a whole application with decisions off and on")
+  command
     .description(
       "Run each case through your application with decisions off and on, and compare speed, correctness and cost.",
     )

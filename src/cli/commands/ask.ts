@@ -5,10 +5,8 @@ import { example, list } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { note, print, printJson, warn } from "../output.js";
 
-export function askCommand(program: Command): void {
-  program
-    .command("ask")
-    .summary("send one state to one engine")
+export function define(command: Command): void {
+  command
     .description("Ask one engine the suite's questions, or a question of your own, about one state.")
     .argument("[state]", "the text to decide about, or - for standard input")
     .option("--engine <name>", "an engine of the suite, or a provider")

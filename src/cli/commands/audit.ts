@@ -9,10 +9,8 @@ interface Flags extends Omit<JournalAuditOptions, "paths"> {
   readonly json?: boolean;
 }
 
-export function auditCommand(program: Command): void {
-  const command = program
-    .command("audit")
-    .summary("check that a lock's promises still hold on live traffic")
+export function define(command: Command): void {
+  command
     .description(
       "Judge a lock by the labelled random sample in a journal: holds (exit 0), broken (1) or too early (4).",
     )

@@ -16,10 +16,8 @@ interface Flags extends BenchOptions {
   readonly json?: boolean;
 }
 
-export function benchCommand(program: Command): void {
-  program
-    .command("bench")
-    .summary("compare engines on your own labelled cases")
+export function define(command: Command): void {
+  command
     .description(
       "Ask each engine about each case, keep every answer, and compare accuracy, calibration, speed and cost.",
     )

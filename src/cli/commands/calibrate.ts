@@ -10,10 +10,8 @@ interface Flags extends Omit<CalibrateOptions, "run"> {
   readonly json?: boolean;
 }
 
-export function calibrateCommand(program: Command): void {
-  program
-    .command("calibrate")
-    .summary("find the thresholds at which answers are safe to act on")
+export function define(command: Command): void {
+  command
     .description(
       "Certify a threshold for each engine and question of a run, choose the cheapest engine or cascade that meets " +
         "the target, and write them to a lock file. It calls no engine. Flags override the suite's policies.",

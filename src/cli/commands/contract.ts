@@ -26,14 +26,12 @@ interface CompareFlags extends CheckFlags {
   readonly to?: string;
 }
 
-export function contractCommand(program: Command): void {
-  const contract = program
-    .command("contract")
-    .summary("check a model against pinned cases")
+export function define(command: Command): void {
+  command
     .description("Check that a model still answers pinned cases as it should. Reads jevcheck's files and flags.")
     .helpCommand(false);
 
-  const evaluate = contract
+  const evaluate = command
     .command("eval")
     .description("Judge a candidate by the answers that the contract expects.")
     .option("--candidate-model <model>", "the pinned model to judge");
@@ -43,7 +41,7 @@ export function contractCommand(program: Command): void {
       check(path, flags, { model: flags.candidateModel }),
     );
 
-  const recorder = contract
+  const recorder = command
     .command("record")
     .description("Save the baseline's answers, for `compare --from`.")
     .requiredOption("--out <file>", "the replay file to write");
@@ -51,7 +49,7 @@ export function contractCommand(program: Command): void {
     .addHelpText("after", example("contract record triage.json --out baseline.json --repeats 5"))
     .action(record);
 
-  const comparer = contract
+  const comparer = command
     .command("compare")
     .description("Judge a candidate by the answers that the baseline gives.")
     .addOption(new Option("--from <file>", "the baseline's replay file").conflicts(["fromModel", "fromEngine"]))

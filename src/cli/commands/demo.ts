@@ -4,10 +4,8 @@ import { example, outAlias } from "../arguments.js";
 import { note } from "../output.js";
 import { printSummary } from "./summary.js";
 
-export function demoCommand(program: Command): void {
-  program
-    .command("demo")
-    .summary("write a made-up journal to try summary on")
+export function define(command: Command): void {
+  command
     .description("Write three hours of made-up decisions, actions and labels to a new journal, and summarise it.")
     .option("--out <file>", "the new journal", "output/demo.jsonl")
     .addOption(outAlias("--output"))

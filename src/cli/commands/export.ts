@@ -19,10 +19,8 @@ const ONLY_FOR = {
   parquet: ["includeText"],
 } as const;
 
-export function exportCommand(program: Command): void {
-  program
-    .command("export")
-    .summary("turn journals into labelled cases, or into Parquet")
+export function define(command: Command): void {
+  command
     .description(
       "Write the labelled decisions of journals as cases, or all their events as Parquet partitioned by day.",
     )

@@ -12,10 +12,8 @@ interface Flags {
   readonly train?: string;
 }
 
-export function initCommand(program: Command): void {
-  program
-    .command("init")
-    .summary("write a suite file for a file of cases")
+export function define(command: Command): void {
+  command
     .description("Write a commented suite file for a file of cases, ready to edit. It never overwrites a file.")
     .argument("<cases>", "a file of cases")
     .option("--state <column>", "the column that the model reads, by name or by position from 1")

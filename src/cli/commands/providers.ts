@@ -12,10 +12,8 @@ interface Flags {
   readonly json?: boolean;
 }
 
-export function providersCommand(program: Command): void {
-  program
-    .command("providers")
-    .summary("list the providers, with their keys, limits and prices")
+export function define(command: Command): void {
+  command
     .description("List the providers that an engine can name. Nothing is sent, unless you ask for --models.")
     .argument("[provider]", "show this one in full")
     .option("--models", "ask the provider which models it has; the list is kept for 24 hours")

@@ -18,10 +18,8 @@ interface Flags extends Pick<ReplayOptions, "limit" | "maxCost" | "concurrency" 
   readonly json?: boolean;
 }
 
-export function replayCommand(program: Command): void {
-  program
-    .command("replay")
-    .summary("send recorded requests to another engine")
+export function define(command: Command): void {
+  command
     .description("Send DecisionMetrics' packets, or a journal's inputs, to an engine, and summarise the new journal.")
     .argument("<input>", "a file of packets, or a journal that kept its inputs")
     .option("--engine <name>", "an engine of --config, or a provider")

@@ -10,10 +10,8 @@ interface Flags extends ReportOptions {
 
 const repeated = (path: string, earlier: readonly string[] = []): string[] => [...earlier, path];
 
-export function reportCommand(program: Command): void {
-  program
-    .command("report")
-    .summary("write a run's report, charts, CSV or decision record")
+export function define(command: Command): void {
+  command
     .description("Report on a run without calling any engine. With no output named, it writes report.html in the run.")
     .argument("<run>", "the folder that bench wrote")
     .option("--out <file>", ".html page, .md summary, .csv of cases or Mastering Jev .json; may be repeated", repeated)

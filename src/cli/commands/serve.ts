@@ -6,10 +6,8 @@ import { example, number, share } from "../arguments.js";
 import { interruptible } from "../interrupt.js";
 import { note, print, warn } from "../output.js";
 
-export function serveCommand(program: Command): void {
-  program
-    .command("serve")
-    .summary("put an engine, a journal and a gate behind a URL")
+export function define(command: Command): void {
+  command
     .description(
       "Serve System One and OpenAI Decisions in front of an engine. An application changes only its base URL.",
     )

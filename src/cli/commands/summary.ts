@@ -11,10 +11,8 @@ interface Flags extends Pick<SummaryOptions, "since" | "until" | "every" | "memo
   readonly json?: boolean;
 }
 
-export function summaryCommand(program: Command): void {
-  program
-    .command("summary")
-    .summary("volume, latency, cost, actions and accuracy from journals")
+export function define(command: Command): void {
+  command
     .description("Summarise Sureline's or DecisionMetrics' journals by engine, deployment and phase.")
     .argument("[paths...]", "journal files (.jsonl or .jsonl.gz), folders of them, runs, or exported Parquet")
     .option("--since <time>", "only decisions from this time (2027-01-31T09:00Z) or age (24h) on")

@@ -10,10 +10,8 @@ interface Flags extends Omit<UpgradeOptions, "run"> {
   readonly markdown?: string;
 }
 
-export function upgradeCommand(program: Command): void {
-  program
-    .command("upgrade")
-    .summary("test whether one engine can replace another")
+export function define(command: Command): void {
+  command
     .description("Test whether a candidate is as accurate as the baseline, within a margin. It calls no engine.")
     .argument("<run>", "the folder that `bench` wrote")
     .argument("[candidate-run]", "a second run on the same cases, which holds the candidate")

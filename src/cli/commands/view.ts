@@ -7,10 +7,8 @@ import { interruptible } from "../interrupt.js";
 import { note, print, warn } from "../output.js";
 import { withAuditSettings } from "./audit.js";
 
-export function viewCommand(program: Command): void {
-  const command = program
-    .command("view")
-    .summary("browse and label a journal or a run in a local page")
+export function define(command: Command): void {
+  command
     .description("Serve a local page that charts, filters and explains decisions, and labels them from the keyboard.")
     .argument("<paths...>", "journal files or folders, or the folder that `bench` wrote")
     .option("--lock <file>", "show this lock's audit (default: sureline.lock.json, if there is one)")
