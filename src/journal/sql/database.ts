@@ -19,7 +19,7 @@ export interface Database {
 }
 
 export interface DatabaseOptions {
-  /** For tables and queries. By default, 128 and another 64 for each thread. */
+  /** For tables and queries. By default, 160 and another 64 for each thread. */
   readonly memoryMiB?: number;
   /** By default, as many as there are cores, up to 4. */
   readonly threads?: number;
@@ -31,7 +31,7 @@ export function loadDuckDb(): Promise<typeof import("@duckdb/node-api")> {
 
 export async function openDatabase(options: DatabaseOptions = {}): Promise<Database> {
   const duckdb = await loadDuckDb();
-  const { threads = Math.min(4, availableParallelism()), memoryMiB = 128 + 64 * threads } = options;
+  const { threads = Math.min(4, availableParallelism()), memoryMiB = 160 + 64 * threads } = options;
   if (!(memoryMiB >= 128)) throw usageError("--memory", "it is too little.", "Give MiB, from 128.");
   const folder = temporaryFolder();
   const busy = new Set<DuckDBConnection>();
@@ -59,8 +59,14 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     // A connection runs one query at a time, and callers may overlap.
     const connection = await instance.connect();
     busy.add(connection);
+    const run = () => connection.runAndReadAll(sql, bound.length > 0 ? Object.fromEntries(bound) : undefined);
     try {
-      const result = await connection.runAndReadAll(sql, bound.length > 0 ? Object.fromEntries(bound) : undefined);
+      const result = await run().catch(async (error: Error) => {
+        if (!error.message.startsWith("Out of Memory")) throw error;
+        // How much threads hold at once depends on their timing. One alone is slower and needs far less.
+        await connection.run("SET threads = 1");
+        return run();
+      });
       return result.convertRowObjects<JS>((value, type, converter) =>
         typeof value === "bigint" ? Number(value) : duckdb.JSDuckDBValueConverter(value, type, converter),
       ) as Row[];
