@@ -1,4 +1,5 @@
-import { DAY_MS, type Draw, type Terms } from "../src/policy/audit/judge.js";
+import { DAY_MS } from "../src/core/units.js";
+import type { Draw, Terms } from "../src/policy/audit/judge.js";
 import type { Random } from "../src/stats/random.js";
 
 export const TERMS: Terms = { target: 0.05, alarmRisk: 0.05, horizonDays: 365, overdueMs: 0 };

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Engine } from "../core/engine.js";
 import { hashOf, stateHash, wasTrainedOn } from "../core/identity.js";
-import { prepareQuestions } from "../core/prepare.js";
+import { prepareIfAny, prepareQuestions } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { VERSION } from "../core/version.js";
 import { engineRecord } from "../journal/events.js";
@@ -60,7 +60,7 @@ function questionTable(suite: Suite): { questions: RunQuestion[]; positionsOf(se
   const questions: RunQuestion[] = [];
   const known = new Map<string, number>();
   const sets = new Map<Questions, number[]>();
-  const shared = Object.keys(suite.questions).length > 0 ? prepareQuestions(suite.questions) : [];
+  const shared = prepareIfAny(suite.questions);
   function positionsOf(set: Questions): readonly number[] {
     let positions = sets.get(set);
     if (positions) return positions;

@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 
 // Ranges are checked by the library, which has the same duty to callers in code.
 
@@ -36,4 +36,12 @@ export const DEFAULT_SUITE = "sureline.yaml";
 
 export function example(...commands: readonly string[]): string {
   return `\nExample${commands.length > 1 ? "s" : ""}:\n${commands.map((command) => `  sureline ${command}`).join("\n")}`;
+}
+
+export function withAuditSettings(command: Command): Command {
+  return command
+    .option("--since <time>", "start the audit at this time (2027-01-31T09:00Z)")
+    .option("--horizon <days>", "a false alarm has at most a 5% chance in this long (default: 365)", number)
+    .option("--grace <days>", "how long a drawn decision may wait for its label (default: 7)", number)
+    .option("--memory <mib>", "memory for queries; the rest goes to the temporary folder", number);
 }

@@ -11,3 +11,8 @@ export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>
     process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
   }
 }
+
+/** A signal would end the process without its exit handlers, which remove the temporary copies of journals. */
+export function exitOnSignal(): void {
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(EXIT.interrupted));
+}

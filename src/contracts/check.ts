@@ -1,3 +1,4 @@
+import { closeAll } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { requireWhole } from "../core/ranges.js";
 import { readContract } from "../formats/jevcheck/contract.js";
@@ -45,7 +46,7 @@ export async function runCheck(options: ContractOptions): Promise<ContractReport
       warnings: [...context.warnings],
     };
   } finally {
-    await Promise.all([baseline?.close?.(), candidate?.close?.()]);
+    await closeAll([baseline, candidate]);
   }
 }
 

@@ -5,7 +5,7 @@ import { SurelineError } from "../core/errors.js";
 import { put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { jev } from "../engines/index.js";
-import { isAlias, matchesPinned } from "../engines/model-names.js";
+import { isAlias, matchesPinned, namesItsModel } from "../engines/model-names.js";
 import { checked } from "../engines/wrappers/checked.js";
 import type { ContractCase } from "../formats/jevcheck/contract.js";
 import type { Naming, Recorded, ReplayAnswer, Sample } from "../formats/jevcheck/replay.js";
@@ -13,9 +13,6 @@ import { isJev, onJevScale } from "./confidence.js";
 import type { AnswerSource } from "./options.js";
 import { pinnedName, type Role, requireIdentity } from "./pinning.js";
 import type { Side, SideContext } from "./side.js";
-
-/** Providers whose replies never name the model. */
-const NAMELESS: readonly unknown[] = ["google-decisions"];
 
 export async function liveSide(role: Role, source: AnswerSource, context: SideContext): Promise<Side> {
   const pin = (name: string | undefined, provider?: string): string =>
@@ -121,7 +118,7 @@ class Interview {
     const byCheckpoint =
       checkpoint === this.model && matchesPinned(info?.provider, this.model, answer.model, checkpoint);
     const answered = byCheckpoint ? checkpoint : answer.model?.trim();
-    const mustName = info?.model !== undefined && !NAMELESS.includes(info.provider);
+    const mustName = info?.model !== undefined && namesItsModel(info.provider);
     if (!answered && (mustName || isAlias(this.model))) {
       const problem = `the reply does not name its model, so it may not be ${quoted(this.model)}'s.`;
       throw new SurelineError("identity", { place: place(), problem, remedy: "Use an endpoint that names it." });

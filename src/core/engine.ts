@@ -139,3 +139,7 @@ export function decisionOf<R extends Result>(
 export function failedDecision(request: DecisionRequest, failure: Failure): Decision {
   return decisionOf(Object.fromEntries(Object.keys(request.questions).map((id) => [id, failure])), []);
 }
+
+export async function closeAll(parts: Iterable<Pick<Engine, "close"> | undefined>): Promise<void> {
+  await Promise.all(Array.from(parts, (part) => part?.close?.()));
+}

@@ -1,3 +1,5 @@
+import { MiB } from "./units.js";
+
 /** Stands for a figure that is unknown or has nothing to measure. */
 export const UNKNOWN = "–";
 
@@ -61,6 +63,25 @@ export function pValue(value: number): string {
 /** Users' text with its control characters shown, so that it cannot move the cursor or restyle a terminal. */
 export function printable(text: string): string {
   return text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) =>
-    character === "\n" ? "\\n" : `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    character === "\n" ? "\\n" : unicodeEscape(character),
   );
+}
+
+export function mebibytes(bytes: number): string {
+  return `${bytes / MiB} MiB`;
+}
+
+/** "2027-01-31 09:00:05", in UTC. */
+export function secondOf(time: string | number): string {
+  return new Date(time).toISOString().slice(0, 19).replace("T", " ");
+}
+
+/** "2027-01-31 09:00 UTC" */
+export function minuteOf(time: string | number): string {
+  return `${secondOf(time).slice(0, 16)} UTC`;
+}
+
+/** A UTF-16 code unit as JSON escapes it. */
+export function unicodeEscape(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }

@@ -129,3 +129,17 @@ export function textOf(value: Json | undefined): string {
   if (typeof value !== "object") return String(value);
   return Object.values(value).map(textOf).filter(Boolean).join("\n");
 }
+
+/** Undefined for text that is not JSON. The parser's own message would quote the text. */
+export function parseIfJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
+  const value = parseIfJson(text);
+  return isRecord(value) ? value : undefined;
+}

@@ -1,4 +1,4 @@
-export const MiB = 2 ** 20;
+import { MiB } from "./units.js";
 
 /** Input past these is refused. docs/limits.md states them. */
 export const LIMITS = {

@@ -41,6 +41,11 @@ export function prepareQuestions(questions: Questions): readonly PreparedQuestio
   return prepared;
 }
 
+/** For where there may be none, as in a suite whose cases all bring their own. */
+export function prepareIfAny(questions: Questions): readonly PreparedQuestion[] {
+  return Object.keys(questions).length > 0 ? prepareQuestions(questions) : [];
+}
+
 /** Checks questions that nothing will edit again, so that later requests skip the look-up by content. */
 export function sealQuestions<Q extends Questions>(questions: Q): Q {
   sealed.set(questions, prepareQuestions(questions));

@@ -26,3 +26,7 @@ export function matchesPinned(
   const names = asked.includes("/") ? [asked] : [asked, (spelling.prefix ?? "") + asked];
   return names.includes(given) || (spelling.date !== undefined && names.includes(given.replace(spelling.date, "")));
 }
+
+export function namesItsModel(provider: string | undefined): boolean {
+  return !own<Provider>(PROVIDERS, provider ?? "")?.nameless;
+}

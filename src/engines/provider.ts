@@ -73,6 +73,8 @@ export interface Provider {
   readonly spelling?: { readonly prefix?: string; readonly date?: RegExp };
   /** The name in every reply, whatever was asked for. The checkpoint holds the real one. */
   readonly fixedName?: string;
+  /** Its replies never name the model. */
+  readonly nameless?: boolean;
   readonly echoesAlias?: boolean;
   readonly joint?: boolean;
   readonly decimals?: number;

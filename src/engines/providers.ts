@@ -1,8 +1,8 @@
 import type { Price } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { own } from "../core/json.js";
-import { MiB } from "../core/limits.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { MiB } from "../core/units.js";
 import { geminiDialect } from "./dialects/gemini.js";
 import { llmDialect } from "./dialects/llm.js";
 import { openAiDialect } from "./dialects/openai.js";
@@ -138,6 +138,7 @@ const ROWS = {
     keyHeader: "x-goog-api-key",
     timeoutMs: 30_000,
     model: "gemini-decision-1",
+    nameless: true,
     models: { "gemini-decision-1": listed(0.1, "https://github.com/banjtheman/decision-metrics", "2026-11-11") },
     limits: { options: 255, levels: 255, wordedNouls: true, images: {} },
   },

@@ -1,4 +1,4 @@
-import { type DecideOptions, decisionOf, type EngineInfo } from "../core/engine.js";
+import { closeAll, type DecideOptions, decisionOf, type EngineInfo } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { hashOf } from "../core/identity.js";
 import { checkNames } from "../core/options.js";
@@ -68,7 +68,7 @@ export function fallback<Value, First, Second>(
       ? (input, group) => parts.some((part) => part.trainedOn?.(input, group))
       : undefined,
     ready: async () => void (await Promise.all(parts.map((part) => part.ready()))),
-    close: async () => void (await Promise.all(parts.map((part) => part.close()))),
+    close: () => closeAll(parts),
   };
 }
 

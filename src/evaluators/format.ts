@@ -4,6 +4,7 @@ import { quoted } from "../core/nearest.js";
 import { BYTES_A_TOKEN } from "../core/price.js";
 import type { State } from "../core/question.js";
 import { requireWhole } from "../core/ranges.js";
+import { firstFailing } from "../stats/search.js";
 import { descriptionOf, type ObjectSchema, shapeOf } from "./schema.js";
 
 const SHORTENED = "[... shortened ...]";
@@ -57,7 +58,7 @@ export function defaultFormatter({ input: schema, maxTokens = 30_000 }: FormatOp
     if (present.length === 0) throw inputError("input", "it has nothing to judge.", "Pass text, a list or an object.");
     return fit(
       present.map(([title]) => title),
-      present.map(([, value]) => (Array.isArray(value) ? listBody(value, budget) : textBody(textOf(value)))),
+      present.map(([, value]) => (Array.isArray(value) ? listBody(value, budget) : textBody(rendered(value)))),
       budget,
     );
   }
@@ -86,7 +87,7 @@ export function jsonOf(value: unknown): string {
   }
 }
 
-function textOf(value: unknown): string {
+function rendered(value: unknown): string {
   return typeof value === "string" ? value : jsonOf(value);
 }
 
@@ -108,12 +109,12 @@ function textBody(text: string): Body {
 
 /** The first item and the newest stay. Items too old for any budget are never rendered. */
 function listBody(items: readonly unknown[], budget: number): Body {
-  if (items.length <= 2) return textBody(Array.from(items, textOf).join("\n"));
-  const first = textOf(items[0]);
+  if (items.length <= 2) return textBody(Array.from(items, rendered).join("\n"));
+  const first = rendered(items[0]);
   const newestFirst: string[] = [];
   const totals = [Buffer.byteLength(first)];
   for (let at = items.length - 1; at > 0 && (newestFirst.length === 0 || totals.at(-1)! <= 2 * budget); at--) {
-    newestFirst.push(textOf(items[at]));
+    newestFirst.push(rendered(items[at]));
     totals.push(totals.at(-1)! + 1 + Buffer.byteLength(newestFirst.at(-1)!));
   }
   const all = items.length - 1;
@@ -155,13 +156,7 @@ function fit(headings: readonly string[], bodies: readonly Body[], budget: numbe
 
 /** The largest whole number in a range that passes a test which holds up to some point; `low` if none does. */
 function largest(low: number, high: number, passes: (value: number) => boolean): number {
-  if (passes(high)) return high;
-  while (high - low > 1) {
-    const middle = Math.floor((low + high) / 2);
-    if (passes(middle)) low = middle;
-    else high = middle;
-  }
-  return low;
+  return passes(high) ? high : firstFailing(low + 1, high, passes) - 1;
 }
 
 /** Keeps both ends of a text that is over `limit` bytes, and splits no code point. */

@@ -1,6 +1,7 @@
 import { usageError } from "../core/errors.js";
 import { checkNames } from "../core/options.js";
 import { isAmount } from "../core/ranges.js";
+import { DAY_MS } from "../core/units.js";
 import type { Evaluation } from "./evaluator.js";
 
 export interface LiveBudget {
@@ -22,8 +23,6 @@ interface Period {
   /** A cost was unknown, with nothing to stand in for it. */
   blind: boolean;
 }
-
-const DAY_MS = 86_400_000;
 
 /** Counts a period's calls and dollars before they are spent, so that calls in flight cannot overrun it together. */
 export class Ledger {

@@ -1,11 +1,12 @@
 import type { Answer } from "../core/answer.js";
+import { isAccepted } from "../core/band.js";
 import type { Engine } from "../core/engine.js";
-import { usageError } from "../core/errors.js";
 import { quoted } from "../core/nearest.js";
 import { type PreparedQuestion, questionSetHash } from "../core/prepare.js";
 import { judgeWith } from "../policy/apply.js";
 import type { Lock, Policy } from "../policy/lock.js";
-import { isAccepted, type Verdict, verdictOf } from "../policy/verdict.js";
+import { checkLock } from "../policy/lock.js";
+import { type Verdict, verdictOf } from "../policy/verdict.js";
 import { type Doubt, type HandOffReason, idOf } from "./evaluator.js";
 import { answering, belowText } from "./thresholds.js";
 
@@ -61,9 +62,7 @@ export interface Unlocked {
 
 /** Holds each field to the policy fitted for this evaluator or, if it never had one, to that of its engine. */
 export function lockedFields(lock: Lock, fields: readonly string[], unlocked: Unlocked): LockedField[] {
-  if (!Array.isArray(lock?.policies) || !Array.isArray(lock.questions)) {
-    throw usageError("lock", "it is not a lock.", "Pass `await readLock(path)`.");
-  }
+  checkLock(lock, "lock");
   const { name, version, engine, questions } = unlocked;
   const setHash = questionSetHash(questions);
   const judgeEngine = judgeWith(lock, { name: engine.name, details: engine.info?.details });

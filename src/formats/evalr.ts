@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { fileError, inputError } from "../core/errors.js";
-import { isRecord, own } from "../core/json.js";
+import { parseObject } from "../core/json.js";
 import { readRecords } from "./records/index.js";
 
 /** An example as evalr stores it. Nothing in it has been checked against a schema. */
@@ -25,13 +25,7 @@ export async function readExampleRows(path: string): Promise<StoredExample[]> {
 async function latestVersion(folder: string): Promise<string> {
   const path = join(folder, "dataset.json");
   const bytes = await readFile(path).catch((error) => Promise.reject(fileError(path, error)));
-  let manifest: unknown;
-  try {
-    manifest = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    // Reported below: the parser's message would quote the file.
-  }
-  const latest = isRecord(manifest) ? own(manifest, "latest") : undefined;
+  const latest = parseObject(new TextDecoder().decode(bytes))?.latest;
   if (typeof latest === "string" && /^[\w-]+$/.test(latest)) return join(folder, `${latest}.jsonl`);
   throw inputError(path, "it names no `latest` version.", "Restore it, or give the path of a version's .jsonl file.");
 }

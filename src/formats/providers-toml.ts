@@ -2,12 +2,13 @@ import { parse, TomlDate, TomlError } from "smol-toml";
 import { inputError } from "../core/errors.js";
 import { isRecord, own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { MiB } from "../core/units.js";
 import { fileSize } from "./records/index.js";
 import { readText } from "./records/text.js";
 
 export type Backend = Readonly<Record<string, unknown>>;
 
-const MOST_BYTES = 2 ** 20;
+const MOST_BYTES = MiB;
 
 /** Where DecisionMetrics' defaults are not ours. With these, its file reaches the same server and the same model. */
 const DEFAULTS: Readonly<Record<string, Backend>> = {

@@ -8,9 +8,6 @@ import type { AnswerRecord, CallRecord, DecisionEvent, EngineRecord, JournalEven
 
 export const JOURNAL_VERSION = 1;
 
-/** The bands of a verdict in which the application acts on the answer with nobody asked. */
-export const ACCEPTED_BANDS: readonly string[] = ["act", "allow", "quarantine"];
-
 /** The label of a case that none of the options fits. */
 export const NO_OPTION = "(none of these)";
 

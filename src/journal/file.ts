@@ -2,6 +2,7 @@ import { closeSync, fsync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeS
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { fileError, inputError } from "../core/errors.js";
+import { mebibytes } from "../core/format.js";
 import { wellFormed } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import type { JournalEvent } from "./schema.js";
@@ -28,7 +29,7 @@ export class JournalFile {
     const line = `${wellFormed(JSON.stringify(event))}\n`;
     const length = Buffer.byteLength(line);
     if (length > LIMITS.lineBytes) {
-      throw inputError(this.path, `an event is over ${LIMITS.lineBytes / 2 ** 20} MiB.`, "Record less with it.");
+      throw inputError(this.path, `an event is over ${mebibytes(LIMITS.lineBytes)}.`, "Record less with it.");
     }
     try {
       let written = writeSync(this.descriptor, line);

@@ -2,7 +2,9 @@ import { createReadStream } from "node:fs";
 import { pipeline, type Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { fileError, inputError, systemCode } from "../core/errors.js";
+import { mebibytes } from "../core/format.js";
 import { LIMITS } from "../core/limits.js";
+import { MiB } from "../core/units.js";
 
 /** Streams the lines of a file that we wrote, gzipped or not. `ended` is false for a last line with no newline. */
 export async function eachLine(
@@ -11,7 +13,7 @@ export async function eachLine(
 ): Promise<void> {
   let rest = "";
   let number = 0;
-  for await (const chunk of chunksOf(path, 1 << 20)) {
+  for await (const chunk of chunksOf(path, MiB)) {
     let start = 0;
     for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
       visit(rest + chunk.slice(start, end), ++number, true);
@@ -20,7 +22,7 @@ export async function eachLine(
     }
     rest += chunk.slice(start);
     if (rest.length > LIMITS.lineBytes) {
-      const problem = `the line is over ${LIMITS.lineBytes / 2 ** 20} MiB.`;
+      const problem = `the line is over ${mebibytes(LIMITS.lineBytes)}.`;
       throw inputError(`${path}:${number + 1}`, problem, "Check that this is the right file.");
     }
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { DAY_MS } from "../core/units.js";
 import { JournalFile, journalFileName } from "./file.js";
 import type { JournalEvent } from "./schema.js";
 
-const DAY_MS = 86_400_000;
 const SYNC_EVERY_MS = 1_000;
 /** An application may make up new questions without end. Forgetting one only makes it be written again. */
 const REMEMBERED = 4_096;

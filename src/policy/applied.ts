@@ -1,3 +1,4 @@
+import { isAccepted } from "../core/band.js";
 import { groupBy } from "../core/group.js";
 import { pairUp } from "../run/compare.js";
 import { guardResult } from "../run/guard.js";
@@ -9,7 +10,7 @@ import type { Run } from "../run/run.js";
 import { applyLock, setHashes } from "./apply.js";
 import type { Lock, Policy } from "./lock.js";
 import { rankingReason } from "./rerank.js";
-import { isAccepted, type Verdict, verdictOf } from "./verdict.js";
+import { type Verdict, verdictOf } from "./verdict.js";
 
 /** What a lock's policy makes of one engine's answers to one question. These are keys of `bench --lock --json`. */
 export interface AppliedResult extends Rates<"coverage" | "false_decision_rate"> {

@@ -1,3 +1,4 @@
+import { pairUp } from "../run/compare.js";
 import { costPerThousand, latenciesOf } from "../run/engine-result.js";
 import type { Observation } from "../run/observation.js";
 import { thresholdRules } from "../stats/nested-rules.js";
@@ -93,10 +94,6 @@ export function certifyCascades([first, second]: [Contender, Contender], setting
 
 /** The two engines' rows side by side, one pair for each case or group that both were asked about. */
 function answeredByBoth(first: Rows, second: Rows): [Rows, Rows] {
-  const inStep = first.every((row, at) => row.case === second[at]?.case && row.repeat === second[at].repeat);
-  if (inStep && first.length === second.length) return [independent(first), independent(second)];
-  const slot = (row: Observation): string => (row.repeat === 0 ? row.case.key : `${row.case.key} ${row.repeat}`);
-  const others = new Map(second.map((row) => [slot(row), row]));
-  const sample = independent(first.filter((row) => others.has(slot(row))));
-  return [sample, sample.map((row) => others.get(slot(row))!)];
+  const [shared, others] = pairUp(first, second);
+  return [independent(shared), independent(others)];
 }

@@ -1,4 +1,5 @@
 import type { AnswerOf, Failure, Result } from "../core/answer.js";
+import type { Band } from "../core/band.js";
 import { type DecideOptions, type Decision, type DecisionRequest, type Engine, wrapEngine } from "../core/engine.js";
 import { put } from "../core/json.js";
 import { type PreparedQuestion, prepareQuestions, questionSetHash, withEligible } from "../core/prepare.js";
@@ -6,7 +7,7 @@ import type { Question, Questions } from "../core/question.js";
 import { judgeWith } from "./apply.js";
 import { checkLock, type Lock } from "./lock.js";
 import { temperedProbability } from "./tempered.js";
-import type { Band, Verdict } from "./verdict.js";
+import type { Verdict } from "./verdict.js";
 
 type InBand<B extends Band> = B extends Band
   ? {

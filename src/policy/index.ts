@@ -1,12 +1,13 @@
 import type { AuditReport, JournalAuditOptions } from "./audit/results.js";
 import type { CalibrateOptions, Calibration } from "./calibrate.js";
 
+export type { Band } from "../core/band.js";
 export { type Cascaded, type CascadeOptions, cascade } from "../engines/wrappers/cascade.js";
 export { type Gate, type Gated, type GatedDecision, type GatedResult, gate } from "./gate.js";
 export { type LoadedGate, type LoadGateOptions, loadGate } from "./load-gate.js";
 export { type Lock, type Policy, readLock } from "./lock.js";
 export { type Reranked, type RerankRequest, rerank } from "./rerank.js";
-export type { Band, Reason, Verdict } from "./verdict.js";
+export type { Reason, Verdict } from "./verdict.js";
 export type { AuditReport, CalibrateOptions, Calibration, JournalAuditOptions };
 
 /** Fits a policy for each engine and question of a run, chooses among them, and updates the lock file. */

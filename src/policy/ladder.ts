@@ -2,6 +2,7 @@ import { count, percent, whole } from "../core/format.js";
 import type { ErrorTarget } from "../stats/checkpoints.js";
 import { labelsNeeded } from "../stats/labels-needed.js";
 import { certifyRules, type ThresholdRules, thresholdRules } from "../stats/nested-rules.js";
+import { firstFailing } from "../stats/search.js";
 import type { Rows } from "./evidence.js";
 import type { Targets } from "./lock.js";
 
@@ -43,12 +44,7 @@ class Ladder {
   /** Whether a threshold meets the target. It need not be a score that was seen. */
   holdsAt(threshold: number): boolean {
     const { thresholds } = this.rules;
-    let above = 0;
-    for (let end = thresholds.length; above < end; ) {
-      const middle = (above + end) >>> 1;
-      if (thresholds[middle]! >= threshold) above = middle + 1;
-      else end = middle;
-    }
+    const above = firstFailing(0, thresholds.length, (at) => thresholds[at]! >= threshold);
     this.passes ??= new Set(this.passing);
     return this.passes.has(above - 1);
   }

@@ -1,5 +1,5 @@
 import { failure, type Result } from "../core/answer.js";
-import { type Decide, decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
+import { closeAll, type Decide, decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
 import { SurelineError, usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
@@ -68,7 +68,7 @@ export async function loadGate(
     name: [...new Set(gates.map(({ name }) => name))].join("+"),
     info: gates.length === 1 ? gates[0]!.info : { provider: "lock", version: winners.map(({ id }) => id).join() },
     ready: async () => void (await Promise.all(gates.map((one) => one.ready?.()))),
-    close: async () => void (await Promise.all(loaded.map((one) => one.close?.()))),
+    close: () => closeAll(loaded),
   } as Engine;
 
   const routed = wrapEngine(shell, async (request, decideOptions) => {

@@ -1,3 +1,4 @@
+import { isAccepted } from "../core/band.js";
 import { percent } from "../core/format.js";
 import { groupBy } from "../core/group.js";
 import { tidy } from "../core/rounding.js";
@@ -7,7 +8,7 @@ import { binomialUpperBound } from "../stats/binomial.js";
 import type { Shortfall } from "./ladder.js";
 import type { Fit } from "./lines.js";
 import { type Line, type Policy, policyId, type Stage, type Targets } from "./lock.js";
-import { DEFAULT_FALLBACK, isAccepted, lineFor, verdictOf } from "./verdict.js";
+import { DEFAULT_FALLBACK, lineFor, verdictOf } from "./verdict.js";
 
 /** What all the policies for a question share in one calibration. */
 export interface Setting {

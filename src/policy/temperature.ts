@@ -1,8 +1,9 @@
 import { halfUnit } from "../core/rounding.js";
 import { isJudgeable } from "../run/metrics.js";
 import { offeredOutcomes } from "../run/observation.js";
+import { softmax } from "../stats/conditional-logit.js";
 import { linkedUnits, splitUnits } from "../stats/split.js";
-import { fitTemperature, softmax } from "../stats/temperature.js";
+import { fitTemperature } from "../stats/temperature.js";
 import type { Evidence } from "./evidence.js";
 import type { Temperature } from "./lock-schema.js";
 import { flooredLogits } from "./tempered.js";

@@ -1,4 +1,4 @@
-import { softmax } from "../stats/temperature.js";
+import { softmax } from "../stats/conditional-logit.js";
 import type { Temperature } from "./lock-schema.js";
 
 /** Log probabilities, with those that were rounded down to nothing raised to the floor. */

@@ -1,8 +1,6 @@
+import { type Band, demotedBand, isAccepted } from "../core/band.js";
 import { tidy } from "../core/rounding.js";
 import type { Line, Policy, Stage } from "./lock-schema.js";
-
-/** The first three are an ordinary policy's, and the last three a guard's. */
-export type Band = "act" | "confirm" | "hand_over" | "allow" | "warn" | "quarantine";
 
 export type Reason =
   /** It meets the threshold of a policy with this status. */
@@ -65,11 +63,6 @@ export interface Asked {
 
 export const DEFAULT_FALLBACK = "human";
 
-/** Whether the application may go ahead without anyone looking. */
-export function isAccepted({ band }: { readonly band: string }): boolean {
-  return band === "act" || band === "allow" || band === "quarantine";
-}
-
 /** Why this policy cannot vouch for this answer, whatever its probability; undefined when it can. */
 export function objectionTo(policy: Policy, answer: Judged, asked: Asked): Reason | undefined {
   if (hasFailed(answer)) return "failure";
@@ -101,7 +94,7 @@ export function verdictOf(policy: Policy | undefined, answer: Judged, asked: Ask
 /** A verdict held below the bands that need no one to look. */
 export function demoted(verdict: Verdict): Verdict {
   if (!isAccepted(verdict)) return verdict;
-  return { ...verdict, band: verdict.band === "act" ? "confirm" : "warn", reason: "uncalibrated_stage" };
+  return { ...verdict, band: demotedBand(verdict.band), reason: "uncalibrated_stage" };
 }
 
 /** The line that judges this value. */

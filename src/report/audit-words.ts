@@ -1,4 +1,4 @@
-import { count, percent, points, UNKNOWN, whole } from "../core/format.js";
+import { count, minuteOf, percent, points, UNKNOWN, whole } from "../core/format.js";
 import type { AuditReport, ClaimResult, PolicyAudit } from "../policy/audit/results.js";
 import { boundPercent, plainPercent } from "./words.js";
 
@@ -8,11 +8,6 @@ const MEASURES = {
   false_positive_rate: "false positives",
   miss_rate: "misses",
 };
-
-/** "2027-01-31 09:00 UTC" */
-function minuteOf(time: string | number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}
 
 export function policyHeading({ question, engine, decisions, accepted }: PolicyAudit): string {
   return `${question}, by ${engine}: ${whole(accepted)} of ${count(decisions, "decision")} accepted`;

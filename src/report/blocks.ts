@@ -1,3 +1,4 @@
+import { percent, points } from "../core/format.js";
 import type { Interval } from "../stats/interval.js";
 import type { Chart } from "./charts/chart.js";
 import type { Html } from "./page/html.js";
@@ -58,4 +59,8 @@ export function present(blocks: Blocks): Block[] {
 
 export function cellOf(cell: string | Cell): Cell {
   return typeof cell === "string" ? { text: cell } : cell;
+}
+
+export function rateCell(value: number | null | undefined, interval: Interval | null | undefined): Cell {
+  return { text: percent(value), detail: interval?.map(points).join("–") };
 }

@@ -1,10 +1,11 @@
-import { fixed, percent, points, UNKNOWN, whole } from "../core/format.js";
+import { fixed, percent, UNKNOWN, whole } from "../core/format.js";
 import type { AppliedResult } from "../policy/applied.js";
 import type { Policy } from "../policy/lock.js";
 import { UNCALIBRATED_WARNING } from "../run/guard.js";
 import type { EngineResult, Gain, GuardResult, OrderMetrics, RankingResult } from "../run/results.js";
 import type { Interval } from "../stats/interval.js";
 import type { Cell } from "./blocks.js";
+import { rateCell } from "./blocks.js";
 import { boundPercent, plainPercent } from "./words.js";
 
 // The tables of rankings, guards and applied policies, which the terminal and the report both show.
@@ -20,10 +21,6 @@ const ORIGINAL = "original order";
 export const UNCALIBRATED = `A yes is quarantined, and a probability of yes over ${UNCALIBRATED_WARNING} is warned of.`;
 
 const plain = (text: string): Cell => ({ text });
-
-function rate(value: number | null, interval: Interval | null): Cell {
-  return { text: percent(value), detail: interval?.map(points).join("–") };
-}
 
 function score(value: number | null, interval: Interval | null): Cell {
   return { text: fixed(value), detail: interval?.map((end) => fixed(end, 2)).join("–") };
@@ -43,8 +40,8 @@ function orderCells(order: OrderMetrics): Cell[] {
   return [
     score(order.ndcg, order.ndcg_interval),
     score(order.mrr, order.mrr_interval),
-    rate(order.precision, order.precision_interval),
-    rate(order.recall, order.recall_interval),
+    rateCell(order.precision, order.precision_interval),
+    rateCell(order.recall, order.recall_interval),
   ];
 }
 
@@ -66,7 +63,7 @@ export function rankingGrids(results: readonly Ranked[], baseline = ORIGINAL): G
         one.engine,
         gain(one.ndcg_gain),
         gain(one.precision_gain),
-        rate(one.rerank_rate, one.rerank_rate_interval),
+        rateCell(one.rerank_rate, one.rerank_rate_interval),
       ]),
     },
   ];
@@ -83,7 +80,7 @@ export function guardGrids(results: readonly { readonly engine: string; readonly
     head: ["engine", ...Object.keys(columns)],
     rows: guards.map((one) => [
       one.engine,
-      ...Object.values(columns).map((key) => rate(one[key], one[`${key}_interval`])),
+      ...Object.values(columns).map((key) => rateCell(one[key], one[`${key}_interval`])),
     ]),
   });
   return [
@@ -100,10 +97,10 @@ export function appliedGrids(applied: readonly AppliedResult[]): Grid[] {
     rows: applied.map((one) => [
       one.engine,
       plain(one.status),
-      one.status === "advisory" ? plain(percent(one.coverage)) : rate(one.coverage, one.coverage_interval),
+      one.status === "advisory" ? plain(percent(one.coverage)) : rateCell(one.coverage, one.coverage_interval),
       plain(whole(one.abstentions)),
       plain(whole(one.false_decisions)),
-      rate(one.false_decision_rate, one.false_decision_rate_interval),
+      rateCell(one.false_decision_rate, one.false_decision_rate_interval),
     ]),
   };
   if (active.length === 0) return [main];

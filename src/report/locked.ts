@@ -1,7 +1,8 @@
+import { isAccepted } from "../core/band.js";
 import { quoted } from "../core/nearest.js";
 import { setHashes } from "../policy/apply.js";
 import type { Candidate, Lock, Policy } from "../policy/lock.js";
-import { isAccepted, type Verdict, verdictOf } from "../policy/verdict.js";
+import { type Verdict, verdictOf } from "../policy/verdict.js";
 import { isAnswered, isLabelled } from "../run/metrics.js";
 import type { Observation } from "../run/observation.js";
 import type { Run } from "../run/run.js";

@@ -2,7 +2,7 @@ import type { FailureKind } from "../core/answer.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
 import type { AnswerRecord } from "../journal/schema.js";
-import { mean, percentiles } from "../stats/quantile.js";
+import { mean, percentiles, totalOf } from "../stats/quantile.js";
 import { guardResult, uncalibratedBand } from "./guard.js";
 import {
   countCases,
@@ -14,7 +14,7 @@ import {
   repeatAgreement,
   scoreMetrics,
 } from "./metrics.js";
-import { type Observation, totalOf } from "./observation.js";
+import type { Observation } from "./observation.js";
 import { isQuery, rankingResult } from "./ranking.js";
 import type { AnsweringModel, EngineResult, FailureCause, Slice } from "./results.js";
 import type { Run } from "./run.js";

@@ -3,8 +3,8 @@ import { cohenKappa, spearman } from "../stats/agreement.js";
 import { ece } from "../stats/calibration.js";
 import { auroc } from "../stats/classification.js";
 import { type Interval, rateInterval } from "../stats/interval.js";
-import { mean } from "../stats/quantile.js";
-import { evidenceUnits, type Observation, probabilityOf, totalOf } from "./observation.js";
+import { mean, totalOf } from "../stats/quantile.js";
+import { evidenceUnits, type Observation, probabilityOf } from "./observation.js";
 import type { EngineResult, NoulMetrics, Rates, ScoreMetrics } from "./results.js";
 
 /** Vendors round small probabilities to zero. One floor for every engine keeps their log losses comparable. */

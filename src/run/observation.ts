@@ -1,5 +1,6 @@
 import { own } from "../core/json.js";
 import type { AnswerRecord, DecisionEvent } from "../journal/schema.js";
+import { totalOf } from "../stats/quantile.js";
 import { linkedUnits } from "../stats/split.js";
 import type { Label } from "../suite/case.js";
 import type { RunCase, RunQuestion } from "./plan.js";
@@ -62,12 +63,6 @@ export function probabilityOf(observation: Observation, outcome: string): number
   const { probabilities } = observation.answer;
   if (!probabilities) return null;
   return (probabilities[offeredOutcomes(observation).indexOf(outcome)] ?? 0) / totalOf(probabilities);
-}
-
-export function totalOf(values: readonly number[]): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
 }
 
 /** Numbers the units of evidence: repeats of a case, and cases of a group, share one. Undefined when all stand alone. */

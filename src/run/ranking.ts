@@ -1,8 +1,9 @@
 import { groupBy } from "../core/group.js";
 import { comparePaired } from "../stats/paired.js";
+import { totalOf } from "../stats/quantile.js";
 import { type RankingMetrics, rankingMetrics, rankOrder } from "../stats/ranking.js";
 import { countCases, isAnswered, isLabelled, named, rateOf } from "./metrics.js";
-import { evidenceUnits, type Observation, probabilityOf, totalOf } from "./observation.js";
+import { evidenceUnits, type Observation, probabilityOf } from "./observation.js";
 import type { Gain, OrderMetrics, RankingResult } from "./results.js";
 import type { Run } from "./run.js";
 

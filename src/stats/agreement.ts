@@ -1,6 +1,7 @@
 import { tidy } from "../core/rounding.js";
 import { idCount, sumByCluster } from "./clusters.js";
 import { ascending } from "./quantile.js";
+import { firstFailing } from "./search.js";
 
 /** Rank correlation, with tied values sharing their average rank. Null when either list is constant. */
 export function spearman(a: ArrayLike<number>, b: ArrayLike<number>): number | null {
@@ -30,13 +31,7 @@ function centredRanks(values: ArrayLike<number>): Float64Array {
   }
   const ranks = new Float64Array(values.length);
   for (let row = 0; row < ranks.length; row++) {
-    let low = 0;
-    for (let high = count - 1; low < high; ) {
-      const middle = (low + high) >>> 1;
-      if (distinct[middle]! < values[row]!) low = middle + 1;
-      else high = middle;
-    }
-    ranks[row] = rankOfDistinct[low]!;
+    ranks[row] = rankOfDistinct[firstFailing(0, count, (at) => distinct[at]! < values[row]!)]!;
   }
   return ranks;
 }

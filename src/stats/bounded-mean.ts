@@ -1,4 +1,4 @@
-import { boundary } from "./distributions.js";
+import { boundary } from "./search.js";
 
 /** The shares of its wealth that each gambler stakes. Small ones suit many noisy values, and large ones a clear lead. */
 const STAKES = [0.02, 0.05, 0.12, 0.3, 0.6, 0.95];

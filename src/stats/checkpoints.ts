@@ -16,7 +16,9 @@
  * Checkpoints depend on the number of cases, never on their scores or labels. So thresholds may be read off the data,
  * scores may tie, error need not rise as the rule loosens, and any rule that passes may be chosen for any reason.
  */
+
 import { binomialPmf } from "./binomial.js";
+import { firstFailing } from "./search.js";
 
 /** A rule passes when it accepts at least `right` right answers and at most `wrong` wrong ones. */
 export interface Checkpoint {
@@ -86,13 +88,8 @@ function spendRisk(cases: number, { maxError, risk }: ErrorTarget): Checkpoint[]
 
 export function reachesCheckpoint(checkpoints: readonly Checkpoint[], accepted: number, errors: number): boolean {
   // Both counts rise along the list, so the first checkpoint that allows these errors asks for the fewest right answers.
-  let low = 0;
-  for (let high = checkpoints.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (checkpoints[middle]!.wrong < errors) low = middle + 1;
-    else high = middle;
-  }
-  return low < checkpoints.length && accepted - errors >= checkpoints[low]!.right;
+  const first = checkpoints[firstFailing(0, checkpoints.length, (at) => checkpoints[at]!.wrong < errors)];
+  return first !== undefined && accepted - errors >= first.right;
 }
 
 /** The fewest cases that can meet the target, all of them right: 59 for 5% at a risk of 5%. */

@@ -1,5 +1,5 @@
 /** One choice that was made: for each signal, its value at every option; and the option that was right. */
-export interface Choice {
+export interface LogitChoice {
   readonly signals: readonly ArrayLike<number>[];
   readonly truth: number;
   /** How many choices it counts as; 1 unless given. */
@@ -42,7 +42,7 @@ export function softmax(logits: Float64Array, temperature = 1): Float64Array {
  * Signals must be finite.
  */
 export function fitConditionalLogit(
-  choices: readonly Choice[],
+  choices: readonly LogitChoice[],
   priors: readonly Prior[],
   start: readonly number[] = priors.map(({ mean }) => mean),
 ): number[] {
@@ -69,7 +69,7 @@ export function fitConditionalLogit(
 }
 
 function expansion(
-  choices: readonly Choice[],
+  choices: readonly LogitChoice[],
   priors: readonly Prior[],
   coefficients: readonly number[],
 ): { loss: number; slope: number[]; curvature: number[][] } {

@@ -1,4 +1,4 @@
-import { boundary } from "./distributions.js";
+import { boundary } from "./search.js";
 
 /** One observation of an error rate. */
 export interface Trial {

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { boundary } from "./search.js";
 
 /** The package's `exports` hide its own types. */
 interface Cephes {
@@ -48,16 +49,4 @@ export function betaQuantile(p: number, a: number, b: number): number {
 export function logChoose(n: number, k: number): number {
   const { lgam } = cephes();
   return lgam(n + 1) - lgam(k + 1) - lgam(n - k + 1);
-}
-
-/** Where `holds` turns from true at `inside` to false at `outside`. Neither end is evaluated. */
-export function boundary(inside: number, outside: number, holds: (x: number) => boolean): number {
-  let [yes, no] = [inside, outside];
-  for (let step = 0; step < 64; step++) {
-    const middle = (yes + no) / 2;
-    if (middle === yes || middle === no) break;
-    if (holds(middle)) yes = middle;
-    else no = middle;
-  }
-  return yes;
 }

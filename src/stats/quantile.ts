@@ -1,8 +1,11 @@
-export function mean(values: ArrayLike<number>): number | null {
-  if (values.length === 0) return null;
+export function totalOf(values: ArrayLike<number>): number {
   let total = 0;
   for (let at = 0; at < values.length; at++) total += values[at]!;
-  return total / values.length;
+  return total;
+}
+
+export function mean(values: ArrayLike<number>): number | null {
+  return values.length === 0 ? null : totalOf(values) / values.length;
 }
 
 /** The middle value, or the mean of the middle two. */

@@ -1,7 +1,7 @@
 import { binomialCdf } from "./binomial.js";
 import type { ErrorTarget } from "./checkpoints.js";
-import { boundary } from "./distributions.js";
 import { ascending } from "./quantile.js";
+import { boundary } from "./search.js";
 
 /**
  * The lowest cutoff that at most a share `maxError` of the population lies strictly above, or null with too few scores.

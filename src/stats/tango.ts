@@ -1,6 +1,6 @@
 import type { ClusterSums } from "./clusters.js";
-import { boundary } from "./distributions.js";
 import type { Interval } from "./interval.js";
+import { boundary } from "./search.js";
 
 /** Paired differences, each from -1 to 1, reduced to what the score test needs. */
 export interface PairedSummary {

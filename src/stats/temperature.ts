@@ -1,6 +1,4 @@
-import { type Choice, fitConditionalLogit } from "./conditional-logit.js";
-
-export { softmax } from "./conditional-logit.js";
+import { fitConditionalLogit, type LogitChoice } from "./conditional-logit.js";
 
 const WIDEST_FACTOR = 1e3;
 
@@ -10,7 +8,7 @@ const WIDEST_FACTOR = 1e3;
  * out, since no temperature changes it. Null when no row says anything about T.
  */
 export function fitTemperature(rows: readonly ArrayLike<number>[], truths: ArrayLike<number>): number | null {
-  const choices = rows.flatMap((row, at): Choice[] => {
+  const choices = rows.flatMap((row, at): LogitChoice[] => {
     const truth = row[truths[at]!]!;
     const possible = Float64Array.from(row).filter((logit) => logit > -Infinity);
     if (truth === -Infinity || possible.every((logit) => logit === truth)) return [];

@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { text as streamText } from "node:stream/consumers";
 import type { Decision, DecisionRequest, RequestPreview } from "../core/engine.js";
 import { inputError, usageError } from "../core/errors.js";
+import { mebibytes } from "../core/format.js";
 import { parseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { prepareRequest } from "../core/prepare.js";
@@ -59,7 +60,7 @@ async function stateOf({ state, file, image }: AskOptions): Promise<State> {
     return state === "-" ? (await streamText(process.stdin)).trimEnd() : (state ?? "");
   }
   if ((await fileSize(file)) > LIMITS.lineBytes) {
-    throw inputError(file, `it is over ${LIMITS.lineBytes / 2 ** 20} MiB.`, "Give a shorter state.");
+    throw inputError(file, `it is over ${mebibytes(LIMITS.lineBytes)}.`, "Give a shorter state.");
   }
   const text = await readText(file);
   if (extname(file).toLowerCase() !== ".json") return text.trimEnd();

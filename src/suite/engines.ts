@@ -1,4 +1,5 @@
 import type { Engine } from "../core/engine.js";
+import { closeAll } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { adopted } from "../engines/wrappers/checked.js";
@@ -53,7 +54,7 @@ export async function openEngines(
     return built.get(name)!;
   }
 
-  const close = async (): Promise<void> => void (await Promise.all([...built.values()].map((one) => one.close?.())));
+  const close = (): Promise<void> => closeAll(built.values());
   const engines: Engine[] = [];
   try {
     for (const one of wanted) engines.push(typeof one === "string" ? await open(one, []) : adopted(one, options.rate));

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { fileError, inputError } from "../core/errors.js";
+import { mebibytes } from "../core/format.js";
 import { LIMITS } from "../core/limits.js";
 import { quoted } from "../core/nearest.js";
 import { isImage } from "../core/prepare.js";
@@ -44,7 +45,7 @@ function readBase64(path: string, place: string): string {
   try {
     const stats = statSync(path);
     if (stats.isFile() && stats.size <= LIMITS.lineBytes) return readFileSync(path, "base64");
-    throw inputError(place, `it is not a file of at most ${LIMITS.lineBytes / 2 ** 20} MiB.`, "Use a smaller image.");
+    throw inputError(place, `it is not a file of at most ${mebibytes(LIMITS.lineBytes)}.`, "Use a smaller image.");
   } catch (error) {
     throw fileError(place, error);
   }

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/group.js";
 import { quoted } from "../core/nearest.js";
 import { fold, isMissingMark, numberOf, yesOrNo } from "../formats/records/values.js";
 import { nameFinder, shown, type Written } from "./labels.js";
@@ -58,12 +59,7 @@ function doubts(id: string, spellings: readonly string[][], options: readonly st
 }
 
 function groupedBy(texts: readonly string[], keyOf: (text: string) => unknown): string[][] {
-  const groups = new Map<unknown, string[]>();
-  for (const text of texts) {
-    const key = keyOf(text);
-    if (!groups.get(key)?.push(text)) groups.set(key, [text]);
-  }
-  return [...groups.values()];
+  return [...groupBy(texts, keyOf).values()];
 }
 
 /** A noul that names only one side takes the commonest other label for the other. Any third label is then an error. */

@@ -1,8 +1,9 @@
 import { dirname, relative, resolve, sep } from "node:path";
 import { stringify } from "yaml";
 import { usageError } from "../core/errors.js";
+import { unicodeEscape } from "../core/format.js";
 import { orderedObject } from "../core/json.js";
-import { type PreparedQuestion, prepareQuestions } from "../core/prepare.js";
+import { type PreparedQuestion, prepareIfAny } from "../core/prepare.js";
 import type { Column, ColumnRef } from "../formats/records/records.js";
 import { columnsIn } from "./case-columns.js";
 import type { ReadCases } from "./case-sources.js";
@@ -24,7 +25,7 @@ export async function draftSuite(casesPath: string, suitePath: string, options: 
   const { columns, records } = read!;
   const pathTo = (path: string): string =>
     scalar(relative(dirname(resolve(suitePath)), resolve(path)).replaceAll(sep, "/"));
-  const questions = Object.keys(suite.questions).length > 0 ? prepareQuestions(suite.questions) : [];
+  const questions = prepareIfAny(suite.questions);
   const present = (field: unknown): field is Column => records.has(field);
   // A column that holds labels by question, or sits beside a case's own questions, needs no mapping.
   const labels = present(columns.labels) && columns.labels.ref !== "expected" ? columns.labels : undefined;
@@ -115,8 +116,5 @@ function questionLines({ id, type, outcomes }: PreparedQuestion): string[] {
 function scalar(value: string | number): string {
   if (typeof value === "number") return String(value);
   if (/^[\p{L}_][\p{L}\p{N}_./-]*$/u.test(value) && stringify(value, { version: "1.1" }) === `${value}\n`) return value;
-  return JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff]/g,
-    (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(value).replace(/[\u007f-\u009f\u2028\u2029\ufeff]/g, unicodeEscape);
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
-import { type PreparedQuestion, prepareQuestions } from "../core/prepare.js";
+import { type PreparedQuestion, prepareIfAny } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { fold, numberOf, yesOrNo } from "../formats/records/values.js";
 import type { LabelRules } from "./schema.js";
@@ -29,7 +29,7 @@ export function setLabelRules(
   questions: Questions,
   rules: ReadonlyMap<string, LabelRules>,
 ): ReadonlyMap<string, LabelReader> {
-  const prepared = Object.keys(questions).length > 0 ? prepareQuestions(questions) : [];
+  const prepared = prepareIfAny(questions);
   const byId = new Map(prepared.map((question) => [question.id, labelReader(question, rules.get(question.id))]));
   readers.set(questions, byId);
   return byId;

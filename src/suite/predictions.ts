@@ -9,6 +9,7 @@ import { isRecord, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { PreparedQuestion } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
+import { MiB } from "../core/units.js";
 import type { RawAnswer } from "../core/validate.js";
 import type { Column, Records, Row } from "../formats/records/index.js";
 import { UniqueIds } from "../formats/records/unique-ids.js";
@@ -38,7 +39,7 @@ interface Prediction extends Pick<Row, "line" | "key"> {
 
 const NO_ROW = failure("unavailable", "no_prediction", "The file of predictions has no row for this case.");
 const NO_COLUMN = failure("unsupported", "no_prediction", "The file of predictions has no column for this question.");
-const NO_OPTION = failure("invalid", "unknown_choice", "The answer is not one of the options offered.");
+const NOT_OFFERED = failure("invalid", "unknown_choice", "The answer is not one of the options offered.");
 
 /** An engine that looks up answers recorded elsewhere, by the id of the case. */
 export async function predictionsEngine(name: string, settings: EngineSettings, suite: Suite): Promise<Engine> {
@@ -168,7 +169,7 @@ function amountReader(records: Records, column: Column | undefined): (row: Row) 
 function rawAnswer(recorded: Recorded, question: PreparedQuestion, reader: LabelReader): RawAnswer | Failure {
   const { answer, probability, noul, distribution } = recorded;
   const outcome = isScalar(answer) ? reader.read(answer) : undefined;
-  if (outcome === undefined && !isBlank(answer)) return NO_OPTION;
+  if (outcome === undefined && !isBlank(answer)) return NOT_OFFERED;
   const value = outcome === undefined ? undefined : valueOfOutcome(question.type, outcome);
   if (distribution === null) return { value, probability, noul };
 
@@ -239,6 +240,6 @@ function statesById({ cases }: Suite): string {
 
 async function contentHash(path: string): Promise<string> {
   const hash = createHash("sha256");
-  for await (const bytes of createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(bytes);
+  for await (const bytes of createReadStream(path, { highWaterMark: MiB })) hash.update(bytes);
   return hash.digest("hex");
 }

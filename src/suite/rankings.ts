@@ -28,7 +28,7 @@ const IRRELEVANT: Label = { expected: "false", acceptable: ["false"] };
 /** What a row says of its query. */
 type Query = Pick<Case, "id" | "kind" | "group" | "images"> & { readonly state: Content };
 
-interface Written {
+interface WrittenCandidate {
   readonly name?: string;
   readonly text: unknown;
   readonly relevance: unknown;
@@ -82,14 +82,14 @@ export class CandidateReader {
     });
   }
 
-  private list(row: Row): Written[] {
+  private list(row: Row): WrittenCandidate[] {
     const column = this.columns.candidates;
     const list = embeddedJson(column!.read(row));
     if (!Array.isArray(list) || list.length === 0) {
       const remedy = 'Write them as [{"text": "…", "relevance": 1}, …], in their original order.';
       throw this.records.error(row, column, "this is not a list of candidates.", remedy);
     }
-    const written = list.map((item): Written => {
+    const written = list.map((item): WrittenCandidate => {
       if (!isRecord(item)) return { text: item, relevance: undefined };
       // A misspelt relevance would otherwise pass for a query without labels.
       const stray = Object.keys(item).find((key) => !CANDIDATE_KEYS.includes(key));

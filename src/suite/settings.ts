@@ -1,6 +1,8 @@
 import { basename, dirname, extname, isAbsolute, join, resolve } from "node:path";
 import { inputError } from "../core/errors.js";
-import { isRecord } from "../core/json.js";
+import { mebibytes } from "../core/format.js";
+import { isRecord, parseObject } from "../core/json.js";
+import { MiB } from "../core/units.js";
 import { fileSize } from "../formats/records/index.js";
 import { readText, withLineFeeds } from "../formats/records/text.js";
 import { checkConfig, keyPathText, type Locate } from "./check-config.js";
@@ -24,7 +26,7 @@ export interface Settings {
   readonly locate: Locate;
 }
 
-const SUITE_BYTES = 4 * 2 ** 20;
+const SUITE_BYTES = 4 * MiB;
 
 /** Loads neither YAML nor zod for a bare case file, whose columns `mapping` may name. */
 export async function readSettings(source: string | SuiteConfig, mapping?: CaseMapping): Promise<Settings> {
@@ -61,7 +63,7 @@ async function suiteText(path: string): Promise<string | undefined> {
   if (![".yaml", ".yml", ".json"].includes(extension)) return undefined;
   if ((await fileSize(path)) > SUITE_BYTES) {
     if (extension === ".json") return undefined;
-    throw inputError(path, `it is over ${SUITE_BYTES / 2 ** 20} MiB.`, "Move the cases to a file of their own.");
+    throw inputError(path, `it is over ${mebibytes(SUITE_BYTES)}.`, "Move the cases to a file of their own.");
   }
   const text = withLineFeeds(await readText(path));
   return extension !== ".json" || isJsonSuite(text) ? text : undefined;
@@ -69,14 +71,7 @@ async function suiteText(path: string): Promise<string | undefined> {
 
 /** Text that is not JSON is left to the reader of case files, which names the line. */
 function isJsonSuite(text: string): boolean {
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return false;
-  }
-  if (!isRecord(value)) return false;
-  const { state, cases, questions, engines, policies } = value;
+  const { state, cases, questions, engines, policies } = parseObject(text) ?? {};
   return state === undefined && (typeof cases === "string" || [cases, questions, engines, policies].some(isRecord));
 }
 

@@ -3,6 +3,7 @@ import { inputError } from "../core/errors.js";
 import { orderedObject } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { quoted } from "../core/nearest.js";
+import { MiB } from "../core/units.js";
 import { type KeyPath, keyPathText, type Locate } from "./check-config.js";
 
 /** Settings that hold names and labels, where YAML must not turn `007` into 7 or `1.0` into 1. */
@@ -11,7 +12,7 @@ const TEXTS = new Set(["name", "model", "deployment", "sheet", "key", "path", "i
 const NAMES = new Set(["id", "group", "kind"]);
 const MOST_ALIASES = 1_000;
 /** Values and characters, once aliases are written out. */
-const MOST_EXPANDED = 32 * 2 ** 20;
+const MOST_EXPANDED = 32 * MiB;
 
 /** Reads a suite's YAML or JSON. Keys keep their spelling and order. */
 export function parseSuiteFile(text: string, path: string): { config: unknown; locate: Locate } {

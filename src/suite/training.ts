@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { type Engine, type EngineInfo, wrapEngine } from "../core/engine.js";
+import { closeAll, type Engine, type EngineInfo, wrapEngine } from "../core/engine.js";
 import { inputError } from "../core/errors.js";
 import { count } from "../core/format.js";
 import { stateHash } from "../core/identity.js";
@@ -115,7 +115,7 @@ async function outOfFold(
   const foldOf = new Map(cases.map(({ id }, row) => [id, folds[row]!]));
   // One name for all folds: they are one method, not a model that changed during the run.
   const model = `out-of-fold-${version}`;
-  const close = async (): Promise<void> => void (await Promise.all([...models.values()].map((one) => one.close?.())));
+  const close = (): Promise<void> => closeAll(models.values());
   return wrapEngine({ name, close } as Engine, async (request, options) => {
     const engine = models.get(foldOf.get(request.caseId ?? "") ?? -1);
     if (!engine)

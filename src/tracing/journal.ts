@@ -3,6 +3,7 @@ import { inputError, SurelineError, systemCode, usageError } from "../core/error
 import { isRecord, type JsonObject, jsonProblem } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { thrownText } from "../core/thrown.js";
+import { MiB } from "../core/units.js";
 import { VERSION } from "../core/version.js";
 import { ACTION_STATUSES, type ActionStatus, newEvent, toMicrosecond } from "../journal/events.js";
 import type { ActionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
@@ -91,7 +92,7 @@ export class RunJournal implements Journal {
     private readonly options: JournalOptions,
     recordInputs: boolean,
   ) {
-    const { journal = "journal", runId = randomUUID(), rotateBytes = 128 * 2 ** 20 } = options;
+    const { journal = "journal", runId = randomUUID(), rotateBytes = 128 * MiB } = options;
     if (!(rotateBytes > 0)) throw usageError("rotateBytes", "it is not a size.", "Give bytes, above 0.");
     this.runId = checkedText("runId", runId);
     const metadata = JSON.parse(JSON.stringify(checkedObject("metadata", options.metadata ?? {})));

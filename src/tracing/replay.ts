@@ -7,8 +7,9 @@ import { OutageWatch } from "../bench/outage.js";
 import type { Decision, DecisionRequest, Engine } from "../core/engine.js";
 import { inputError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
-import { isRecord } from "../core/json.js";
+import { parseObject } from "../core/json.js";
 import { tidy } from "../core/rounding.js";
+import { DAY_MS } from "../core/units.js";
 import { eachPacket } from "../formats/decision-metrics/packets.js";
 import { fileSize } from "../formats/records/index.js";
 import { journalFileName } from "../journal/file.js";
@@ -100,7 +101,7 @@ function checkReplay(
     ["cadence", cadenceMs],
     ["deadline", deadlineMs],
   ] as const) {
-    if (!(value > 0 && value <= 86_400_000))
+    if (!(value > 0 && value <= DAY_MS))
       throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
   }
   if (output.endsWith(".gz")) throw usageError("--out", "a journal is written as plain text.", "Drop the .gz.");
@@ -134,12 +135,8 @@ async function readItems(
 async function isJournal(path: string): Promise<boolean> {
   if (path.endsWith(".gz") || statSync(path, { throwIfNoEntry: false })?.isDirectory()) return true;
   await fileSize(path);
-  try {
-    const first: unknown = JSON.parse((await firstLine(path))?.text ?? "");
-    return isRecord(first) && "run_id" in first && "event" in first && FORMATS.some((format) => format.claims(first));
-  } catch {
-    return false;
-  }
+  const first = parseObject((await firstLine(path))?.text ?? "") ?? {};
+  return "run_id" in first && "event" in first && FORMATS.some((format) => format.claims(first));
 }
 
 class Replayer {

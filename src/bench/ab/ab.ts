@@ -4,6 +4,7 @@ import { systemCode, usageError } from "../../core/errors.js";
 import { isRecord } from "../../core/json.js";
 import { isAmount, requireWhole } from "../../core/ranges.js";
 import { debugError } from "../../core/thrown.js";
+import { DAY_MS } from "../../core/units.js";
 import { VERSION } from "../../core/version.js";
 import { toMicrosecond } from "../../journal/events.js";
 import { JournalFile, journalFileName } from "../../journal/file.js";
@@ -40,8 +41,7 @@ export async function runAb(options: AbOptions): Promise<AbResults> {
   const { app, repeats = 2, timeoutMs = 120_000, seed = 0 } = options;
   requireWhole("repeats", repeats, 1, 1_000);
   requireWhole("seed", seed, 0, 2 ** 31 - 1);
-  if (!(timeoutMs > 0 && timeoutMs <= 86_400_000))
-    throw usageError("timeout", "it is out of range.", "Give up to a day.");
+  if (!(timeoutMs > 0 && timeoutMs <= DAY_MS)) throw usageError("timeout", "it is out of range.", "Give up to a day.");
   if (typeof app !== "string" && typeof app?.run !== "function") {
     throw usageError("app", "it has no `run` function.", "Give an application, a module's path or a URL.");
   }

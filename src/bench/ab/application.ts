@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inputError, SurelineError, systemCode, usageError } from "../../core/errors.js";
-import { isRecord } from "../../core/json.js";
+import { parseObject } from "../../core/json.js";
 import { isLoopback } from "../../engines/http/access.js";
 import { undiciTransport } from "../../engines/http/transport.js";
 import { fileSize } from "../../formats/records/index.js";
@@ -89,11 +89,8 @@ async function overHttp(address: string, { setupUrl, tokenEnv }: Endpoints): Pro
   return {
     setup: setup && ((turn) => post(setup, turn)),
     async run(turn) {
-      const body = await post(url, turn);
-      try {
-        const reply: unknown = JSON.parse(body);
-        if (isRecord(reply)) return reply as unknown as TurnReply;
-      } catch {}
+      const reply = parseObject(await post(url, turn));
+      if (reply) return reply as unknown as TurnReply;
       throw new TurnError("invalid_reply");
     },
     close: () => transport.close(),

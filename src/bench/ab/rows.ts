@@ -1,5 +1,5 @@
 import { inputError } from "../../core/errors.js";
-import { isRecord } from "../../core/json.js";
+import { isRecord, parseObject } from "../../core/json.js";
 import { isAmount } from "../../core/ranges.js";
 import { fileSize, WHOLE_FILE_BYTES } from "../../formats/records/index.js";
 import { readHead, readText } from "../../formats/records/text.js";
@@ -46,11 +46,8 @@ export async function readRows(path: string): Promise<SavedRows> {
 
 async function openKyrozenRows(path: string): Promise<TurnRow[]> {
   const text = (await fileSize(path)) > WHOLE_FILE_BYTES ? "" : await readText(path);
-  let document: unknown;
-  try {
-    document = JSON.parse(text);
-  } catch {}
-  if (!isRecord(document) || document.protocol !== OPENKYROZEN || !Array.isArray(document.rows)) {
+  const document = parseObject(text);
+  if (document?.protocol !== OPENKYROZEN || !Array.isArray(document.rows)) {
     throw inputError(path, "it holds no A/B rows.", "Name a file that `sureline ab` saved, or OpenKyrozen's results.");
   }
   const rows = document.rows.map((row, at) => {

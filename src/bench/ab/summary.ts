@@ -1,10 +1,9 @@
 import { count } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
 import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
-import { totalOf } from "../../run/observation.js";
 import { type Interval, meanInterval, rateInterval } from "../../stats/interval.js";
 import { comparePaired } from "../../stats/paired.js";
-import { mean, median, percentiles } from "../../stats/quantile.js";
+import { mean, median, percentiles, totalOf } from "../../stats/quantile.js";
 import { quantileGapInterval } from "../../stats/quantile-gap.js";
 import { linkedUnits } from "../../stats/split.js";
 import type { SavedRows } from "./rows.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Decision } from "../../core/engine.js";
 import type { AskOptions } from "../../suite/ask.js";
-import { example, list } from "../arguments.js";
+import { example, list, repeated } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { note, print, printJson, warn } from "../output.js";
 
@@ -14,7 +14,7 @@ export function define(command: Command): void {
     .option("--model <name>", "in place of the engine's own")
     .option("--endpoint <url>", "in place of the engine's own")
     .option("--file <path>", "read the state from a text or .json file")
-    .option("--image <path>", "add an image; may be repeated", (path, earlier: string[] = []) => [...earlier, path])
+    .option("--image <path>", "add an image; may be repeated", repeated)
     .option("--question <text>", "ask this instead: yes or no, unless it has options or levels")
     .option("--options <names>", "a choice's options, separated by commas", list)
     .option("--levels <texts>", "a score's levels, lowest first, separated by commas", list)

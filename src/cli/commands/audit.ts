@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { shellWord } from "../../core/shell.js";
 import type { JournalAuditOptions } from "../../policy/audit/results.js";
-import { example, number } from "../arguments.js";
+import { example, withAuditSettings } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { print, printJson, warn } from "../output.js";
 
@@ -20,14 +20,6 @@ export function define(command: Command): void {
     .option("--json", "print one JSON document")
     .addHelpText("after", example("audit journal --lock sureline.lock.json", "audit journal --since 2027-03-01 --json"))
     .action(run);
-}
-
-export function withAuditSettings(command: Command): Command {
-  return command
-    .option("--since <time>", "start the audit at this time (2027-01-31T09:00Z)")
-    .option("--horizon <days>", "a false alarm has at most a 5% chance in this long (default: 365)", number)
-    .option("--grace <days>", "how long a drawn decision may wait for its label (default: 7)", number)
-    .option("--memory <mib>", "memory for queries; the rest goes to the temporary folder", number);
 }
 
 async function run(paths: string[], { json, ...options }: Flags): Promise<void> {

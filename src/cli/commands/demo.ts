@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { shellWord } from "../../core/shell.js";
 import { example, outAlias } from "../arguments.js";
 import { note } from "../output.js";
-import { printSummary } from "./summary.js";
+import { printSummary } from "../print-summary.js";
 
 export function define(command: Command): void {
   command

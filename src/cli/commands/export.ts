@@ -3,8 +3,8 @@ import { usageError } from "../../core/errors.js";
 import { count, printable, whole } from "../../core/format.js";
 import type { CaseExportOptions, Manifest } from "../../tracing/export/cases.js";
 import { example, list, outAlias } from "../arguments.js";
+import { exitOnSignal } from "../interrupt.js";
 import { print, printJson, warn } from "../output.js";
-import { exitOnSignal } from "./summary.js";
 
 interface Flags extends Omit<CaseExportOptions, "paths" | "output"> {
   readonly out: string;

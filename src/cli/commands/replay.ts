@@ -5,8 +5,8 @@ import { example, number, outAlias } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { interruptible } from "../interrupt.js";
 import { note, warn } from "../output.js";
+import { printSummary } from "../print-summary.js";
 import { progressDisplay } from "../progress.js";
-import { printSummary } from "./summary.js";
 
 interface Flags extends Pick<ReplayOptions, "limit" | "maxCost" | "concurrency" | "recordInputs"> {
   readonly out?: string;

@@ -1,14 +1,12 @@
 import type { Command } from "commander";
 import { printable } from "../../core/format.js";
 import type { ReportOptions } from "../../report/options.js";
-import { example, list } from "../arguments.js";
+import { example, list, repeated } from "../arguments.js";
 import { print, printJson, warn } from "../output.js";
 
 interface Flags extends ReportOptions {
   readonly json?: boolean;
 }
-
-const repeated = (path: string, earlier: readonly string[] = []): string[] => [...earlier, path];
 
 export function define(command: Command): void {
   command

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { usageError } from "../../core/errors.js";
-import type { Summary, SummaryOptions } from "../../tracing/summary/types.js";
+import type { SummaryOptions } from "../../tracing/summary/types.js";
 import { example, number } from "../arguments.js";
-import { EXIT } from "../exit.js";
-import { print, printJson, warn } from "../output.js";
+import { exitOnSignal } from "../interrupt.js";
+import { printSummary } from "../print-summary.js";
 
 interface Flags extends Pick<SummaryOptions, "since" | "until" | "every" | "memory"> {
   readonly trino?: string;
@@ -34,15 +34,4 @@ async function run(paths: string[], { trino: url, table, json, ...options }: Fla
   exitOnSignal();
   const trino = url === undefined ? undefined : { url, table: table! };
   await printSummary(await summarize({ ...options, paths, trino }), json);
-}
-
-/** A signal would end the process without its exit handlers, which remove the temporary copies of journals. */
-export function exitOnSignal(): void {
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(EXIT.interrupted));
-}
-
-export async function printSummary(summary: Summary, json: boolean | undefined): Promise<void> {
-  if (json) printJson(summary);
-  else print(`\n${(await import("../../report/terminal/summary.js")).summaryText(summary)}\n`);
-  for (const warning of summary.warnings) warn(warning);
 }

@@ -1,11 +1,10 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { DEFAULT_CASES, DEFAULT_CONTRACT, DEFAULT_PORT, type ViewOptions } from "../../server/viewer/options.js";
-import { example, number } from "../arguments.js";
+import { example, number, withAuditSettings } from "../arguments.js";
 import { reportError } from "../exit.js";
 import { interruptible } from "../interrupt.js";
 import { note, print, warn } from "../output.js";
-import { withAuditSettings } from "./audit.js";
 
 export function define(command: Command): void {
   command

@@ -1,10 +1,11 @@
+import { isAccepted } from "../../core/band.js";
 import { SurelineError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import { applyLock } from "../../policy/apply.js";
 import { calibrateRun } from "../../policy/calibrate.js";
 import { evidenceOf } from "../../policy/evidence.js";
 import type { Lock, Policy } from "../../policy/lock.js";
-import { isAccepted, verdictOf } from "../../policy/verdict.js";
+import { verdictOf } from "../../policy/verdict.js";
 import type { Observation } from "../../run/observation.js";
 import { isQuery } from "../../run/ranking.js";
 import { binomialUpperBound } from "../../stats/binomial.js";

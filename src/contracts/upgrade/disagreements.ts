@@ -16,6 +16,7 @@ import type { Label } from "../../suite/case.js";
 import { labelReader } from "../../suite/labels.js";
 import type { Pair } from "./pairs.js";
 
+export const DISAGREEMENTS_FILE = "disagreements.jsonl";
 const FILE_VERSION = 1;
 
 type Row = Readonly<Record<string, unknown>>;

@@ -5,7 +5,7 @@ import { type NonInferiority, testNonInferiority } from "../../stats/noninferior
 import { mean } from "../../stats/quantile.js";
 import { differs, disagreement, leastDifference, observedDifference, reached, shareRight } from "./difference.js";
 import { type Pair, unitsOf } from "./pairs.js";
-import type { QuestionVerdict, Reason, Verdict } from "./results.js";
+import type { QuestionVerdict, UpgradeReason, UpgradeVerdict } from "./results.js";
 
 const LEVEL = 0.95;
 /** The most often that an engine may fail against itself, over all the questions together. */
@@ -65,7 +65,7 @@ function decide(
   toLabel: number,
   { margin, level, incomplete }: Terms,
 ): Decided {
-  const because = (verdict: Verdict, reason: Reason, further?: NonInferiority["further"]): Decided => ({
+  const because = (verdict: UpgradeVerdict, reason: UpgradeReason, further?: NonInferiority["further"]): Decided => ({
     verdict,
     reason,
     further_cases: further?.cases ?? null,

@@ -24,10 +24,10 @@ export interface UpgradeOptions {
   readonly newLock?: string;
 }
 
-export type Verdict = "pass" | "fail" | "inconclusive";
+export type UpgradeVerdict = "pass" | "fail" | "inconclusive";
 
 /** What the verdict on accuracy rests on. docs/upgrade.md explains each. */
-export type Reason =
+export type UpgradeReason =
   | "within_margin"
   | "any_labels"
   | "worse"
@@ -58,8 +58,8 @@ export interface LockVerdict {
 
 export interface QuestionVerdict {
   readonly question: string;
-  readonly verdict: Verdict;
-  readonly reason: Reason;
+  readonly verdict: UpgradeVerdict;
+  readonly reason: UpgradeReason;
   /** About how many more cases, or groups, would settle it if the rates held; and which way. */
   readonly further_cases: number | null;
   readonly further_verdict: "pass" | "fail" | null;
@@ -100,7 +100,7 @@ export interface UpgradeEngine {
 /** What `upgrade --json` prints. */
 export interface UpgradeReport {
   readonly v: 1;
-  readonly verdict: Verdict;
+  readonly verdict: UpgradeVerdict;
   readonly from: UpgradeEngine;
   readonly to: UpgradeEngine;
   readonly margin: number;

@@ -9,14 +9,13 @@ import { isOutage } from "../../run/observation.js";
 import { openRun, type Run } from "../../run/run.js";
 import { sameFile } from "../paths.js";
 import { differs } from "./difference.js";
-import { isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
+import { DISAGREEMENTS_FILE, isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
 import { failLevel, judgeQuestion } from "./judge.js";
 import type { LockOutcome } from "./lock.js";
 import { type Contestant, matchCases, type Pair, pairsOf } from "./pairs.js";
-import type { QuestionVerdict, UpgradeEngine, UpgradeOptions, UpgradeReport, Verdict } from "./results.js";
+import type { QuestionVerdict, UpgradeEngine, UpgradeOptions, UpgradeReport, UpgradeVerdict } from "./results.js";
 
 const DEFAULT_MARGIN = 0.02;
-const DISAGREEMENTS_FILE = "disagreements.jsonl";
 
 export async function runUpgrade(options: UpgradeOptions): Promise<UpgradeReport> {
   const { margin = DEFAULT_MARGIN } = options;
@@ -104,7 +103,7 @@ function describe(
   return { engine, run: run.folder, models: [...models], incomplete };
 }
 
-function overall(questions: readonly QuestionVerdict[]): Verdict {
+function overall(questions: readonly QuestionVerdict[]): UpgradeVerdict {
   if (questions.some(({ verdict }) => verdict === "fail")) return "fail";
   return questions.every(({ verdict }) => verdict === "pass") ? "pass" : "inconclusive";
 }

@@ -1,13 +1,13 @@
 import { failure } from "../../core/answer.js";
 import type { Reply } from "../../core/define-engine.js";
 import type { JsonObject } from "../../core/json.js";
+import { parseObject } from "../../core/json.js";
 import type { Content, Image } from "../../core/question.js";
 import {
   type Body,
   dataUrl,
   fields,
   modelName,
-  parseObject,
   REFUSAL,
   reportedCost,
   tokenCount,

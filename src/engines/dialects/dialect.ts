@@ -137,13 +137,3 @@ export function reportedCost(body: Body): number | undefined {
 export function modelName(value: unknown): string | null {
   return typeof value === "string" && /^[^\p{C}]{1,512}$/u.test(value.trim()) ? value.trim() : null;
 }
-
-/** Undefined for anything else. The parser's own message would quote the text. */
-export function parseObject(text: string): Body | undefined {
-  try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
-}

@@ -1,4 +1,5 @@
 import { hashOf } from "../../core/identity.js";
+import { MiB } from "../../core/units.js";
 import { loadPipeline, type Pipeline, type Pooling } from "./transformers.js";
 
 export interface EncoderSettings {
@@ -16,7 +17,7 @@ interface Session {
 
 const sessions = new Map<string, Session>();
 
-const REMEMBERED_BYTES = 128 * 1024 * 1024;
+const REMEMBERED_BYTES = 128 * MiB;
 /** Texts of a batch are padded to the longest, and attention takes memory by the square of that. */
 const BATCH_CHARACTERS = 2048;
 /** Text past this many characters for each token of the window is not even tokenised. */

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { State } from "../../core/question.js";
 import { seededRandom } from "../../stats/random.js";
+import { firstFailing } from "../../stats/search.js";
 import { splitUnits } from "../../stats/split.js";
 import { addBiases, type Example, LinearSvm } from "./linear.js";
 import { fitLink, type HeldOut, type Link, linkProbabilities } from "./link.js";
@@ -134,13 +135,8 @@ function columnsUsed(examples: readonly Example[]): Int32Array {
 function narrowed(vector: Vector, kept: Int32Array | null): Vector {
   if (kept === null) return vector;
   const positions = vector.columns.map((column) => {
-    let [low, high] = [0, kept.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (kept[middle]! < column) low = middle + 1;
-      else high = middle;
-    }
-    return kept[low] === column ? low : -1;
+    const position = firstFailing(0, kept.length, (at) => kept[at]! < column);
+    return kept[position] === column ? position : -1;
   });
   return {
     columns: positions.filter((position) => position >= 0),

@@ -1,4 +1,4 @@
-import { type Choice, combine, fitConditionalLogit, type Prior, softmax } from "../../stats/conditional-logit.js";
+import { combine, fitConditionalLogit, type LogitChoice, type Prior, softmax } from "../../stats/conditional-logit.js";
 import { withDoubt } from "./doubt.js";
 import { frequencies, type Task } from "./training.js";
 
@@ -66,7 +66,7 @@ const MOST_NOISE = 0.9;
  * few wrong labels would flatten every distribution.
  */
 function fitWithNoise(
-  choices: readonly Choice[],
+  choices: readonly LogitChoice[],
   priors: readonly Prior[],
   chance: number,
 ): { coefficients: number[]; noise: number } {

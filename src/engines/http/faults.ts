@@ -1,9 +1,10 @@
 import { type Failure, failure } from "../../core/answer.js";
 import type { Reply } from "../../core/define-engine.js";
 import { systemCode } from "../../core/errors.js";
-import { isRecord } from "../../core/json.js";
+import { mebibytes } from "../../core/format.js";
+import { isRecord, parseObject } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
-import { fields, parseObject } from "../dialects/dialect.js";
+import { fields } from "../dialects/dialect.js";
 import { type HttpResponse, headerOf, TransportError } from "./transport.js";
 
 const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH", "UND_ERR_CONNECT_TIMEOUT"];
@@ -11,7 +12,7 @@ const NEVER_CONNECTED = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "EHOSTUNREACH
 /** A call that brought no whole reply. Whether it was billed is unknown, unless it never connected. */
 export function transportFault(error: unknown, host: string, timeoutMs: number): Reply {
   if (error instanceof TransportError && error.code === "response_too_large") {
-    return { failure: failure("invalid", error.code, `The reply is over ${LIMITS.replyBytes / 2 ** 20} MiB.`) };
+    return { failure: failure("invalid", error.code, `The reply is over ${mebibytes(LIMITS.replyBytes)}.`) };
   }
   if (error instanceof TransportError) {
     const message = `${host} did not answer within ${timeoutMs / 1000} s. Raise \`timeout\` if it needs longer.`;

@@ -1,6 +1,6 @@
 import { type Failure, failure } from "../../core/answer.js";
 import type { Ask } from "../../core/define-engine.js";
-import { count, whole } from "../../core/format.js";
+import { count, mebibytes, whole } from "../../core/format.js";
 import { put } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
 import { estimateTokens } from "../../core/price.js";
@@ -126,10 +126,6 @@ export function imageFault(
   if (sizes.reduce((sum, size) => sum + size, 0) > bytesInAll)
     return only(`at most ${mebibytes(bytesInAll)} of images`);
   return undefined;
-}
-
-function mebibytes(bytes: number): string {
-  return `${bytes / 2 ** 20} MiB`;
 }
 
 function hasMoreCharacters(text: string, most: number): boolean {

@@ -1,4 +1,5 @@
 import type { Answer, Result } from "../../core/answer.js";
+import { demotedBand, isAccepted } from "../../core/band.js";
 import { thrownFailure } from "../../core/define-engine.js";
 import {
   type Call,
@@ -15,6 +16,7 @@ import { hashOf } from "../../core/identity.js";
 import { own, put } from "../../core/json.js";
 import { checkNames } from "../../core/options.js";
 import { prepareRequest } from "../../core/prepare.js";
+import { isProbability } from "../../core/ranges.js";
 import { compositeOf } from "./composite.js";
 
 export interface Escalation<Key, Outcome> {
@@ -105,7 +107,7 @@ export function cascade(engines: readonly Engine[], options: CascadeOptions = {}
     if (greyZone && answer.type === "noul")
       return answer.noul === null || (answer.noul > greyZone[0] && answer.noul < greyZone[1]);
     if (!route.below && rule) return false;
-    if (!route.below && answer.verdict) return !["act", "allow", "quarantine"].includes(answer.verdict.band);
+    if (!route.below && answer.verdict) return !isAccepted(answer.verdict);
     return answer.probability === null || answer.probability < (route.below?.[stage] ?? DEFAULT_BELOW);
   }
 
@@ -155,7 +157,7 @@ export async function askAbout(
 function marked(result: MaybeGated, escalated: boolean, unsure: boolean): Result & Cascaded {
   if (!result.ok || !(escalated || unsure)) return result;
   // A stage's own gate was calibrated on all cases, and says nothing of the hard ones that reach it here.
-  const band = result.verdict && own({ act: "confirm", allow: "warn", quarantine: "warn" }, result.verdict.band);
+  const band = result.verdict && isAccepted(result.verdict) && demotedBand(result.verdict.band);
   const reason = unsure ? "unsure" : "uncalibrated_stage";
   return {
     ...result,
@@ -178,7 +180,7 @@ function routeFrom(engines: readonly Engine[], options: CascadeOptions): Route {
     throw usageError(place, "two of its stages have one name.", "Give each its own name.");
   }
   const { below: given, greyZone, unsure } = options;
-  const isProbability = (value: unknown): boolean => typeof value === "number" && value >= 0 && value <= 1;
+
   const below = given === undefined ? null : Array.isArray(given) ? [...given] : stages.slice(1).map(() => given);
   if (below && (below.length !== stages.length - 1 || !below.every(isProbability))) {
     throw usageError(place, "`below` cannot be used.", "Give a probability, or one for each stage but the last.");

@@ -1,4 +1,5 @@
 import type { Engine, EngineInfo, Price, TrainedOn } from "../../core/engine.js";
+import { closeAll } from "../../core/engine.js";
 import { hashOf, modelIdentity } from "../../core/identity.js";
 
 /**
@@ -24,7 +25,7 @@ export function compositeOf(name: string, parts: readonly Engine[], rule: unknow
     async ready() {
       for (const part of parts) await part.ready?.();
     },
-    close: async () => void (await Promise.all(parts.map((part) => part.close?.()))),
+    close: () => closeAll(parts),
   } as Engine;
 }
 

@@ -1,7 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { failure } from "../../core/answer.js";
 import { thrownFailure } from "../../core/define-engine.js";
-import { type Decision, type DecisionRequest, type Engine, failedDecision, wrapEngine } from "../../core/engine.js";
+import {
+  closeAll,
+  type Decision,
+  type DecisionRequest,
+  type Engine,
+  failedDecision,
+  wrapEngine,
+} from "../../core/engine.js";
 import { usageError } from "../../core/errors.js";
 import { parseJson } from "../../core/json.js";
 import { isFree } from "../../core/price.js";
@@ -82,7 +89,7 @@ export function shadow<Extra, Added>(
     },
     async close() {
       await Promise.all(inFlight);
-      await Promise.all([engine.close?.(), second.close?.()]);
+      await closeAll([engine, second]);
     },
   };
 }

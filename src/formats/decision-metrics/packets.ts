@@ -33,7 +33,7 @@ export function requestOf(packet: unknown, place: string): DecisionRequest {
   }
   const { state } = packet;
   const request = {
-    state: (typeof state === "object" && state !== null ? state : textOf(state)) as Content,
+    state: (typeof state === "object" && state !== null ? state : asTheirText(state)) as Content,
     questions: { [QUESTION_ID]: questionOf(packet, place) },
   };
   try {
@@ -56,7 +56,7 @@ function questionOf(packet: Readonly<Record<string, unknown>>, place: string): Q
   }
   if (type === "score") {
     if (Array.isArray(levels) && levels.length > 0 && !levels.includes(null)) {
-      return { type, instructions, criteria: levels.map(textOf) };
+      return { type, instructions, criteria: levels.map(asTheirText) };
     }
     throw inputError(place, "it has no `levels`, or one is null.", "Describe each level, lowest first.");
   }
@@ -65,11 +65,13 @@ function questionOf(packet: Readonly<Record<string, unknown>>, place: string): Q
 }
 
 function described(descriptions: object): Record<string, string | null> {
-  return orderedObject(Object.entries(descriptions).map(([id, value]) => [id, value === null ? null : textOf(value)]));
+  return orderedObject(
+    Object.entries(descriptions).map(([id, value]) => [id, value === null ? null : asTheirText(value)]),
+  );
 }
 
 /** As DecisionMetrics sends what is not text, so that a model reads the same words from both tools. */
-function textOf(value: unknown): string {
+function asTheirText(value: unknown): string {
   const sorted = (_: string, item: unknown): unknown =>
     isRecord(item) ? orderedObject(Object.entries(item).sort(([a], [b]) => byCodePoint(a, b))) : item;
   return typeof value === "string" ? value : JSON.stringify(value, sorted);

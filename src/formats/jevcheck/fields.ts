@@ -1,4 +1,5 @@
 import { inputError } from "../../core/errors.js";
+import { mebibytes } from "../../core/format.js";
 import { isRecord } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { fileSize, WHOLE_FILE_BYTES } from "../records/index.js";
@@ -15,7 +16,7 @@ export type Place = () => string;
 
 export async function readDocument(path: string, parse: (text: string) => unknown): Promise<unknown> {
   if ((await fileSize(path)) > WHOLE_FILE_BYTES) {
-    throw inputError(path, `it is over ${WHOLE_FILE_BYTES / 2 ** 20} MiB.`, "Split the contract.");
+    throw inputError(path, `it is over ${mebibytes(WHOLE_FILE_BYTES)}.`, "Split the contract.");
   }
   const text = await readText(path);
   try {

@@ -1,5 +1,6 @@
 import { inputError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
+import { unicodeEscape } from "../../core/format.js";
 import { orderedObject, put } from "../../core/json.js";
 import { quoted } from "../../core/nearest.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
@@ -190,5 +191,5 @@ function summingToOne(probabilities: Readonly<Record<string, number>>): object {
 }
 
 function asciiOnly(json: string): string {
-  return json.replace(/[\u007f-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return json.replace(/[\u007f-\uffff]/g, unicodeEscape);
 }

@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { inputError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
+import { MiB } from "../../core/units.js";
 import { type RecordHints, type RecordSource, SAMPLE_ROWS } from "./records.js";
 import { type Cells, commonest, isFilled, namesIn, TITLE_ROWS, tableSource } from "./table.js";
 import { countLineFeeds, readHead, textChunks, tooLong } from "./text.js";
@@ -23,7 +24,7 @@ interface Parsed {
 const DELIMITERS = [",", ";", "\t", "|"];
 const HEAD_LENGTH = 32 * 1024;
 const TRIAL_ROWS = 100;
-const TRIAL_LENGTH = 1024 * 1024;
+const TRIAL_LENGTH = MiB;
 
 /** CSV and TSV. `usual` is the separator that the file's name promises, which the content can overrule. */
 export async function delimitedSource(path: string, usual: string, hints: RecordHints): Promise<RecordSource> {

@@ -1,6 +1,8 @@
 import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { fileError, inputError } from "../../core/errors.js";
+import { mebibytes } from "../../core/format.js";
+import { MiB } from "../../core/units.js";
 import { jsonlSource, jsonSource } from "./json.js";
 import { type RecordHints, type RecordSource, Records } from "./records.js";
 import { readHead } from "./text.js";
@@ -19,7 +21,7 @@ const FORMATS = new Map<string, RecordHints["format"]>([
 ]);
 const UNREAD = [".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".gz", ".zip"];
 /** JSON documents and workbooks are read whole. */
-export const WHOLE_FILE_BYTES = 256 * 2 ** 20;
+export const WHOLE_FILE_BYTES = 256 * MiB;
 
 /** Opens a file of rows, as people save them: CSV, TSV, JSONL, JSON or a workbook. */
 export async function readRecords(path: string, hints: RecordHints = {}): Promise<Records> {
@@ -47,7 +49,7 @@ async function sourceOf(path: string, hints: RecordHints): Promise<RecordSource>
     return (await import("./delimited.js")).delimitedSource(path, format === "csv" ? "," : "\t", hints);
   }
   if (size > WHOLE_FILE_BYTES) {
-    const problem = `it is over ${WHOLE_FILE_BYTES / 2 ** 20} MiB, the limit for ${format}.`;
+    const problem = `it is over ${mebibytes(WHOLE_FILE_BYTES)}, the limit for ${format}.`;
     throw inputError(path, problem, "Use JSONL or CSV, which may be of any size.");
   }
   return format === "json" ? jsonSource(path, hints) : (await import("./workbook.js")).workbookSource(path, hints);

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { DecodeStream } from "encoding-sniffer";
 import { fileError, inputError, type SurelineError } from "../../core/errors.js";
+import { mebibytes } from "../../core/format.js";
 import { LIMITS } from "../../core/limits.js";
 
 const AS_UTF8 = 'Save it as UTF-8 (in Excel, "CSV UTF-8").';
@@ -60,7 +61,7 @@ export function withLineFeeds(text: string): string {
 }
 
 export function tooLong(place: string, remedy: string): SurelineError {
-  return inputError(place, `this row is longer than ${LIMITS.lineBytes / 2 ** 20} MiB.`, remedy);
+  return inputError(place, `this row is longer than ${mebibytes(LIMITS.lineBytes)}.`, remedy);
 }
 
 async function* decoded(path: string): AsyncGenerator<string> {

@@ -2,13 +2,15 @@ import { readFile } from "node:fs/promises";
 import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
 import { inputError, SurelineError } from "../../core/errors.js";
+import { mebibytes } from "../../core/format.js";
 import { quoted, suggest } from "../../core/nearest.js";
+import { MiB } from "../../core/units.js";
 import { type RecordHints, type RecordSource, SAMPLE_ROWS } from "./records.js";
 import { type Cells, isFilled, namesIn, TITLE_ROWS, tableSource } from "./table.js";
 import { withLineFeeds } from "./text.js";
 import { fold } from "./values.js";
 
-const UNPACKED_BYTES = 256 * 2 ** 20;
+const UNPACKED_BYTES = 256 * MiB;
 const SHEET_CELLS = 20_000_000;
 const AS_CSV = "Save the sheet as CSV.";
 
@@ -46,7 +48,7 @@ function bounded(bytes: Uint8Array, path: string): Buffer {
       if (!/\.(xml|rels)$/.test(name)) return false;
       unpacked += Math.max(size, originalSize);
       if (unpacked <= UNPACKED_BYTES) return true;
-      throw inputError(path, `it unpacks to more than ${UNPACKED_BYTES / 2 ** 20} MiB.`, AS_CSV);
+      throw inputError(path, `it unpacks to more than ${mebibytes(UNPACKED_BYTES)}.`, AS_CSV);
     },
   });
   if (Object.values(parts).reduce((cells, part) => cells + cellsSpanned(part), 0) > SHEET_CELLS) {

@@ -1,5 +1,5 @@
+import { ACCEPTED_BANDS } from "../../core/band.js";
 import { inputError } from "../../core/errors.js";
-import { ACCEPTED_BANDS } from "../events.js";
 import { RESTORE } from "../read.js";
 
 const BRIEF_ANSWER = `question VARCHAR, question_hash VARCHAR, status VARCHAR, value VARCHAR, band VARCHAR`;

@@ -3,13 +3,14 @@ import { resolve } from "node:path";
 import { inputError, SurelineError } from "../../core/errors.js";
 import { groupBy } from "../../core/group.js";
 import { LIMITS } from "../../core/limits.js";
+import { MiB } from "../../core/units.js";
 import { BRIEF_COLUMNS, type ColumnName, FULL_COLUMNS, type JournalFormat } from "./columns.js";
 import { type Database, literalPath, tableFor } from "./database.js";
 import { checkedCopy, findSources, type Readable, type Source, withoutTornLine } from "./sources.js";
 import { SURELINE_FORMAT } from "./sureline-format.js";
 
 /** DuckDB sizes its buffers by the longest line allowed. A longer one is read the slow way. */
-const USUAL_LINE_BYTES = 4 * 2 ** 20;
+const USUAL_LINE_BYTES = 4 * MiB;
 const GZIP_RATIO = 20;
 
 export interface LoadOptions {

@@ -3,8 +3,9 @@ import { closeSync, existsSync, openSync, writeFileSync } from "node:fs";
 import { copyFile, open, truncate } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileError, inputError } from "../../core/errors.js";
-import { isRecord, wellFormed } from "../../core/json.js";
+import { isRecord, parseIfJson, wellFormed } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
+import { MiB } from "../../core/units.js";
 import { firstLine } from "../lines.js";
 import { eachValue, journalFiles, labelFolder, tornWarning } from "../read.js";
 import type { JournalFormat } from "./columns.js";
@@ -38,7 +39,7 @@ export async function findSources(paths: readonly string[], formats: readonly Jo
     for (const path of files) {
       const line = await firstLine(path);
       if (line === undefined) continue;
-      const first = parsed(line.text);
+      const first = parseIfJson(line.text);
       const format = isRecord(first) ? formats.find((candidate) => candidate.claims(first)) : undefined;
       if (format) sources.push({ path, format, firstLine: line.text });
       else if (first === undefined && !line.ended && line.text.startsWith("{")) warnings.push(tornWarning(path));
@@ -78,7 +79,7 @@ export async function checkedCopy({ path, format }: Source, folder: string): Pro
     const warnings = await eachValue(path, (value, line, text) => {
       check(value, path, line);
       pending += `${wellFormed(text)}\n`;
-      if (pending.length < 1 << 20) return;
+      if (pending.length < MiB) return;
       writeFileSync(descriptor, pending);
       pending = "";
     });
@@ -101,18 +102,10 @@ async function lengthBeforeTornLine(path: string): Promise<number | undefined> {
       const end = buffer.lastIndexOf("\n") + 1;
       if (end === 0 && start > 0) continue;
       const tail = buffer.toString("utf8", end).trim();
-      return tail === "" || parsed(tail) !== undefined ? undefined : start + end;
+      return tail === "" || parseIfJson(tail) !== undefined ? undefined : start + end;
     }
     return undefined;
   } finally {
     await file.close();
-  }
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { SurelineError, usageError } from "../../core/errors.js";
 import { count } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
+import { DAY_MS } from "../../core/units.js";
 import { NO_OPTION } from "../../journal/events.js";
 import { ACCEPTED } from "../../journal/sql/columns.js";
 import { type Database, withDatabase } from "../../journal/sql/database.js";
@@ -8,7 +9,7 @@ import { periodOf } from "../../tracing/summary/period.js";
 import { type Lock, type Policy, readLock } from "../lock.js";
 import { type Claim, claimsOf } from "./claims.js";
 import { flagsOf, type Scope } from "./flags.js";
-import { DAY_MS, type Draw, judgeDraws, RISK } from "./judge.js";
+import { type Draw, judgeDraws, RISK } from "./judge.js";
 import {
   type AuditReport,
   type AuditSettings,
@@ -19,7 +20,7 @@ import {
 import { isUndersampled, type Sampled, sampleOf, trafficOf, unseenShare } from "./sample.js";
 import { loadAnswers } from "./tables.js";
 
-export interface Plan {
+export interface AuditPlan {
   readonly since: number;
   readonly horizonDays: number;
   readonly graceDays: number;
@@ -38,7 +39,7 @@ const UNDERSAMPLED = "Too few recent decisions were drawn. Turn on audit samplin
 const REPLACED = "Another lock has taken over this question. Give --lock the one that is deployed.";
 
 export async function auditJournals(options: JournalAuditOptions): Promise<AuditReport> {
-  const plan = planOf(options);
+  const plan = auditPlanOf(options);
   if (!(options.paths?.length > 0)) throw usageError("audit", "no journal is named.", "Give a file or a folder.");
   const lock = await readLock(options.lock);
   const work = async (database: Database): Promise<AuditReport> => {
@@ -64,7 +65,7 @@ async function checkBelonging(database: Database, { policies }: Lock, place: str
   throw new SurelineError("identity", { place, problem, remedy: "Give --lock the lock that this application uses." });
 }
 
-export function planOf({ since, horizon = 365, grace = 7 }: AuditSettings): Plan {
+export function auditPlanOf({ since, horizon = 365, grace = 7 }: AuditSettings): AuditPlan {
   if (!(horizon >= 1 && horizon <= 36_500))
     throw usageError("--horizon", "it is out of range.", "Give days, from 1 to 36500.");
   if (!(grace >= 0 && grace <= 365)) throw usageError("--grace", "it is out of range.", "Give days, from 0 to 365.");
@@ -72,7 +73,7 @@ export function planOf({ since, horizon = 365, grace = 7 }: AuditSettings): Plan
 }
 
 /** Audits the tables that `loadAnswers` made. */
-export async function auditLoaded(database: Database, lock: Lock, plan: Plan): Promise<AuditReport> {
+export async function auditLoaded(database: Database, lock: Lock, plan: AuditPlan): Promise<AuditReport> {
   const gatings = await database.rows<Gating>(
     `SELECT policy, count(*) AS decisions, count(*) FILTER (${ACCEPTED}) AS accepted,
       min(question) AS question, min(ms) AS "oldestMs", max(ms) AS "newestMs"
@@ -105,7 +106,7 @@ async function auditPolicy(
   database: Database,
   policy: Policy,
   { decisions, accepted, newestMs, replaced }: Gating & { readonly replaced: boolean },
-  { since, horizonDays, graceDays }: Plan,
+  { since, horizonDays, graceDays }: AuditPlan,
   vet: (sample: Sampled[]) => Sampled[],
 ): Promise<PolicyAudit> {
   const where = "policy = $policy AND shadow_of IS NULL AND ms >= $since";

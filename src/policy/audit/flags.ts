@@ -1,9 +1,9 @@
 import { count, percent, whole } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
+import { DAY_MS } from "../../core/units.js";
 import { ACCEPTED } from "../../journal/sql/columns.js";
 import type { Database } from "../../journal/sql/database.js";
 import type { Policy } from "../lock.js";
-import { DAY_MS } from "./judge.js";
 import type { AuditFlag } from "./results.js";
 import { hasMoved, mixShift, type Tally } from "./shifts.js";
 

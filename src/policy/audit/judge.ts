@@ -1,10 +1,10 @@
 import { count } from "../../core/format.js";
+import { DAY_MS } from "../../core/units.js";
 import { anytimeUpperBound, type Trial } from "../../stats/confidence-sequence.js";
 import { budgetShare, ErrorDetector } from "../../stats/e-detector.js";
 import type { Wrong } from "./claims.js";
 import type { ClaimResult } from "./results.js";
 
-export const DAY_MS = 86_400_000;
 export const RISK = 0.05;
 /** The shortest recent stretch whose plain rate is trusted has this many errors at the target. */
 const ERRORS_IN_STRETCH = 20;

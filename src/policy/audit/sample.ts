@@ -1,8 +1,9 @@
+import { DAY_MS } from "../../core/units.js";
 import type { Database } from "../../journal/sql/database.js";
 import { binomialCdf } from "../../stats/binomial.js";
 import type { Gated } from "./claims.js";
 import type { Scope } from "./flags.js";
-import { DAY_MS, type Draw } from "./judge.js";
+import type { Draw } from "./judge.js";
 
 /** True for a row of `answers` that some promise may cover. A guard's promises are about its warnings too. */
 export const PROMISED =

@@ -3,7 +3,7 @@ import { colour, type Series } from "../theme.js";
 import { shortName } from "../words.js";
 import { type Drawing, WIDTHS } from "./chart.js";
 import { labelMarks } from "./labels.js";
-import { type Axis, drawPlot, frameOf, Plot, positions, shareAxis } from "./plot.js";
+import { type Axis, drawPlot, frameOf, Plot, positions, roundStep, shareAxis } from "./plot.js";
 
 export interface Option {
   readonly stages: readonly { readonly engine: string; readonly series: Series }[];
@@ -23,8 +23,7 @@ export function drawFrontier(options: readonly Option[], { label, unit }: PriceA
   const roomy = width > WIDTHS.narrow;
   const frame = frameOf(width, 300 + Math.max(0, options.length - 5) * 24, { left: 66, right: 22, top: 44 });
   const dearest = Math.max(...options.map(({ price }) => price)) || 1;
-  const magnitude = 10 ** Math.floor(Math.log10(dearest / 5));
-  const step = [1, 2, 5, 10].map((times) => times * magnitude).find((size) => size * 5 >= dearest)!;
+  const step = roundStep(dearest);
   const ticks = Array.from({ length: Math.floor(dearest / step) + 2 }, (_, at) => at * step);
   const x = shareAxis(
     "Coverage at the error target",

@@ -103,6 +103,12 @@ export function wordsAt(words: readonly Words[], style: Plot.TextOptions = {}): 
   });
 }
 
+/** The least of 1, 2 and 5 times a power of ten that reaches `most` in five steps. */
+export function roundStep(most: number): number {
+  const magnitude = 10 ** Math.floor(Math.log10(most / 5));
+  return [1, 2, 5, 10].map((times) => times * magnitude).find((size) => size * 5 >= most * 0.999)!;
+}
+
 /** An axis of shares that covers these, with round ends. */
 export function shareAxis(label: string, shares: readonly number[], mostTicks = 6): Axis {
   const [low, high] = [Math.min(...shares), Math.max(...shares)];

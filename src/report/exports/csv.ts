@@ -1,8 +1,9 @@
 import { own } from "../../core/json.js";
 import { tidy } from "../../core/rounding.js";
 import { numberOf } from "../../formats/records/values.js";
-import { type Observation, offeredOutcomes, totalOf } from "../../run/observation.js";
+import { type Observation, offeredOutcomes } from "../../run/observation.js";
 import type { Plan, RunCase, RunQuestion } from "../../run/plan.js";
+import { totalOf } from "../../stats/quantile.js";
 import type { Entry, Subject } from "../subject.js";
 import { failureName } from "../words.js";
 

@@ -72,14 +72,14 @@ function shares(cases: readonly RunCase[], nameOf: (one: RunCase) => string): st
   );
 }
 
-interface Choice {
+interface Recommendation {
   /** One engine, or the stages of a cascade. */
   readonly entries: readonly Entry[];
   readonly words: string;
 }
 
 /** The lock's choice, else the most accurate engine, and among engines that tie, the cheapest and then the fastest. */
-function choiceFor(question: QuestionSubject): Choice | undefined {
+function choiceFor(question: QuestionSubject): Recommendation | undefined {
   const { chosen } = question.locked;
   if (chosen) {
     const named = [chosen.engine, ...chosen.stages.map(({ engine }) => engine)];
@@ -139,7 +139,7 @@ function decision(question: QuestionSubject, subject: Subject): Blocks {
 }
 
 /** The best engine that would not go down with the chosen one. */
-function secondSource(question: QuestionSubject, { entries }: Choice, { run }: Subject): string {
+function secondSource(question: QuestionSubject, { entries }: Recommendation, { run }: Subject): string {
   const supplier = ({ engine }: Entry): string => {
     const { endpoint } = run.engine(engine);
     return endpoint && URL.canParse(endpoint) ? new URL(endpoint).host : `local ${engine}`;

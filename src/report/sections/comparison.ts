@@ -1,16 +1,6 @@
-import {
-  dollars,
-  fixed,
-  milliseconds,
-  percent,
-  points,
-  pValue,
-  signedPoints,
-  UNKNOWN,
-  whole,
-} from "../../core/format.js";
+import { dollars, fixed, milliseconds, percent, pValue, signedPoints, UNKNOWN, whole } from "../../core/format.js";
 import type { Interval } from "../../stats/interval.js";
-import { type Block, type Blocks, type Cell, note, table } from "../blocks.js";
+import { type Block, type Blocks, note, rateCell, table } from "../blocks.js";
 import { extraColumns } from "../columns.js";
 import { type Entry, engineCell, type QuestionSubject, type Subject } from "../subject.js";
 import { listed } from "../words.js";
@@ -39,10 +29,6 @@ export function comparisonBlocks(question: QuestionSubject, { results }: Subject
 }
 
 export const COMPARISON_KEY = `Accuracy is over all labelled cases asked, so a failure counts as wrong. ECE, Brier and log loss judge the probabilities, and lower is better. Latency and cost are those of the whole request; hardware is not counted. A dash means unknown.`;
-
-export function rateCell(value: number | null | undefined, interval: Interval | null | undefined): Cell {
-  return { text: percent(value), detail: interval ? `${points(interval[0])}–${points(interval[1])}` : undefined };
-}
 
 function mainTable({ entries, ranked }: QuestionSubject): Block {
   const ends = ranked.flatMap(({ result }) => result.accuracy_interval!);

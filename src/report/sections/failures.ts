@@ -1,6 +1,6 @@
 import { percent, whole } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
-import { totalOf } from "../../run/observation.js";
+import { totalOf } from "../../stats/quantile.js";
 import { type Block, note, section, table } from "../blocks.js";
 import { engineCell, entriesByEngine, type Subject } from "../subject.js";
 import { failureName } from "../words.js";

@@ -1,9 +1,9 @@
-import { count, dollars, UNKNOWN, whole } from "../../core/format.js";
+import { count, dollars, minuteOf, UNKNOWN, whole } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
 import { VERSION } from "../../core/version.js";
-import { totalOf } from "../../run/observation.js";
 import type { RunEngine } from "../../run/plan.js";
 import type { RunResults } from "../../run/results.js";
+import { totalOf } from "../../stats/quantile.js";
 import { type Block, type Blocks, type Cell, note, table } from "../blocks.js";
 import { type Entry, engineCell, entriesByEngine, type Subject } from "../subject.js";
 import { listed } from "../words.js";
@@ -19,7 +19,7 @@ export function runFacts({ run: { plan }, results }: Subject): Block {
     kind: "facts",
     facts: [
       ["Data set", `${count(plan.cases.length, "case")}, hash ${plan.dataset_hash}`],
-      ["Last benchmarked", `${plan.written_at.slice(0, 16).replace("T", " ")} UTC`],
+      ["Last benchmarked", minuteOf(plan.written_at)],
       ["Settings", `${count(plan.repeats, "repeat")}, seed ${plan.seed}`],
       ["Spent", spending(results)],
       ["Sureline", plan.sureline === VERSION ? VERSION : `${plan.sureline} for the run, ${VERSION} for this report`],

@@ -1,8 +1,7 @@
 import { count, whole } from "../../core/format.js";
-import { type Block, note, section, table } from "../blocks.js";
+import { type Block, note, rateCell, section, table } from "../blocks.js";
 import { engineCell, type QuestionSubject } from "../subject.js";
 import { clipped, LONGEST_NAME } from "../words.js";
-import { rateCell } from "./comparison.js";
 
 const MOST_KINDS = 20;
 const ENGINES_ACROSS = 6;

@@ -1,8 +1,7 @@
 import { count, fixed, percent, UNKNOWN, whole } from "../../core/format.js";
-import { type Block, type Blocks, headline, note, section, table, text } from "../blocks.js";
+import { type Block, type Blocks, headline, note, rateCell, section, table, text } from "../blocks.js";
 import type { QuestionSubject, Subject } from "../subject.js";
 import { listed } from "../words.js";
-import { rateCell } from "./comparison.js";
 import { conclude, conclusionBlocks, doubtsAbout, runWarnings } from "./conclusion.js";
 import { policyName, promiseOf } from "./thresholds.js";
 

@@ -1,8 +1,8 @@
+import { isAccepted } from "../../core/band.js";
 import { count, dollars, percent, points, UNKNOWN, whole } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
 import { own } from "../../core/json.js";
 import type { Policy } from "../../policy/lock.js";
-import { isAccepted } from "../../policy/verdict.js";
 import { isLabelled } from "../../run/metrics.js";
 import type { Run } from "../../run/run.js";
 import { type Block, type Blocks, note, section, table, text } from "../blocks.js";

@@ -4,6 +4,7 @@ import { count, dollars, fixed, milliseconds, printable } from "../../core/forma
 import { groupBy } from "../../core/group.js";
 import { own, textOf } from "../../core/json.js";
 import { type PreparedQuestion, prepareRequest } from "../../core/prepare.js";
+import { clipped } from "../words.js";
 import { table } from "./table.js";
 
 const LONGEST_LEVEL = 40;
@@ -42,8 +43,8 @@ function snakeCased(record: object): object {
 function shown({ type, positions, descriptions }: PreparedQuestion, outcome: string): string {
   if (type === "noul") return outcome === "true" ? "yes" : "no";
   if (type === "choice") return outcome;
-  const level = [...textOf(descriptions[positions.get(outcome)!]).split("\n")[0]!];
-  return `${outcome}: ${level.slice(0, LONGEST_LEVEL).join("")}${level.length > LONGEST_LEVEL ? "…" : ""}`;
+  const [level = ""] = textOf(descriptions[positions.get(outcome)!]).split("\n");
+  return `${outcome}: ${clipped(level, LONGEST_LEVEL)}`;
 }
 
 function runnerUp(question: PreparedQuestion, { value, probabilities }: Answer): string {

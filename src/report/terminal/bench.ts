@@ -13,8 +13,8 @@ import {
   whole,
 } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
-import { totalOf } from "../../run/observation.js";
 import type { Comparison, EngineResult, RunResults } from "../../run/results.js";
+import { totalOf } from "../../stats/quantile.js";
 import { extraColumns } from "../columns.js";
 import { appliedGrids, type Grid, guardGrids, rankingGrids, sampleWords, signedScore, UNCALIBRATED } from "../kinds.js";
 import { failureName } from "../words.js";

@@ -4,7 +4,7 @@ import { printable } from "../../core/format.js";
 /** jevcheck's layout, which scripts may already read. */
 export function contractText(report: ContractReport): string {
   const changes = report.results.flatMap(changeLines);
-  return textOf([
+  return printed([
     ...heading(report),
     `candidate: ${report.mode === "eval" ? report.candidate.answered.join(", ") : modelLabel(report.candidate)}`,
     `cases: ${report.cases}`,
@@ -17,13 +17,13 @@ export function contractText(report: ContractReport): string {
 }
 
 export function recordingText(recording: Recording): string {
-  return textOf([...heading(recording), `cases: ${recording.cases}`, `wrote: ${recording.out}`]);
+  return printed([...heading(recording), `cases: ${recording.cases}`, `wrote: ${recording.out}`]);
 }
 
 function heading({ mode, name, baseline }: ContractReport | Recording): string[] {
   return [`sureline contract ${mode}: ${name}`, `baseline: ${modelLabel(baseline)}`];
 }
 
-function textOf(lines: readonly string[]): string {
+function printed(lines: readonly string[]): string {
   return lines.map(printable).join("\n");
 }

@@ -1,4 +1,4 @@
-import { dollars, printable, UNKNOWN, whole } from "../../core/format.js";
+import { dollars, mebibytes, printable, UNKNOWN, whole } from "../../core/format.js";
 import type { ProviderDescription } from "../../engines/catalog.js";
 import type { Discovery } from "../../engines/discovery.js";
 import { table } from "./table.js";
@@ -30,7 +30,7 @@ export function providerText(preset: ProviderDescription): string {
     limits.levels && `${limits.levels} levels`,
     limits.context_tokens && `${whole(limits.context_tokens)} tokens`,
     limits.state_characters && `${whole(limits.state_characters)} characters of state`,
-    limits.body_bytes && `${limits.body_bytes / 2 ** 20} MiB a request`,
+    limits.body_bytes && `${mebibytes(limits.body_bytes)} a request`,
   ].filter(Boolean);
   const facts = [
     ["dialect", preset.dialect],

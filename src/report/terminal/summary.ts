@@ -1,4 +1,13 @@
-import { dollars, milliseconds, percent, percentWithInterval, printable, UNKNOWN, whole } from "../../core/format.js";
+import {
+  dollars,
+  milliseconds,
+  percent,
+  percentWithInterval,
+  printable,
+  secondOf,
+  UNKNOWN,
+  whole,
+} from "../../core/format.js";
 import type { Figures, QuestionFigures, Summary, SummaryEntry } from "../../tracing/summary/types.js";
 import { paint, table } from "./table.js";
 
@@ -147,5 +156,5 @@ function metricText(name: string, value: unknown): string {
 }
 
 function timeText(iso: string): string {
-  return iso.slice(0, 19).replace("T", " ").replace(/:00$/, "");
+  return secondOf(iso).replace(/:00$/, "");
 }

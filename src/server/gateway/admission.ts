@@ -1,5 +1,5 @@
 import { usageError } from "../../core/errors.js";
-import { MiB } from "../../core/limits.js";
+import { MiB } from "../../core/units.js";
 import { Refusal } from "../refusal.js";
 import type { ServeOptions } from "./options.js";
 

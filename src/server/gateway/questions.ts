@@ -1,16 +1,18 @@
 import type { DecisionRequest } from "../../core/engine.js";
 import { inputError } from "../../core/errors.js";
 import { type JsonObject, orderedObject, parseJson } from "../../core/json.js";
-import { LIMITS, MiB } from "../../core/limits.js";
+import { LIMITS } from "../../core/limits.js";
 import { quoted } from "../../core/nearest.js";
 import {
   type PreparedQuestion,
   plainQuestion,
+  prepareIfAny,
   prepareQuestions,
   sealQuestions,
   withEligible,
 } from "../../core/prepare.js";
 import type { Questions } from "../../core/question.js";
+import { MiB } from "../../core/units.js";
 import type { ServedDialect } from "../../engines/dialects/served.js";
 import { Refusal } from "../refusal.js";
 
@@ -42,7 +44,7 @@ export class QuestionReader {
     private readonly served: ServedDialect,
     known: Questions,
   ) {
-    const wholes = Object.keys(known).length > 0 ? prepareQuestions(known) : [];
+    const wholes = prepareIfAny(known);
     const codec = served.dialect.client({});
     this.known = wholes.map((whole) => {
       const body = parseJson(codec.encode({ state: "", questions: [whole] })) as JsonObject;

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { SurelineError } from "../../core/errors.js";
 import { type JsonObject, orderedObject } from "../../core/json.js";
-import { plainQuestion, prepareQuestions } from "../../core/prepare.js";
+import { plainQuestion, prepareIfAny } from "../../core/prepare.js";
 import type { Questions } from "../../core/question.js";
 import { servedOpenAi } from "../../engines/dialects/openai-served.js";
 import type { ServedDialect } from "../../engines/dialects/served.js";
@@ -125,6 +125,6 @@ function modelList({ name: engine, info }: Recorder): object {
 }
 
 function questionList(known: Questions): object {
-  const prepared = Object.keys(known).length > 0 ? prepareQuestions(known) : [];
+  const prepared = prepareIfAny(known);
   return { questions: orderedObject(prepared.map((question) => [question.id, plainQuestion(question)])) };
 }

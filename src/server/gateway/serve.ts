@@ -1,3 +1,4 @@
+import { closeAll } from "../../core/engine.js";
 import { type Recorder, recorder } from "../../tracing/recorder.js";
 import { guard } from "../guard.js";
 import { type Listening, listen } from "../listen.js";
@@ -25,7 +26,7 @@ export async function serve(options: ServeOptions = {}): Promise<Gateway> {
   let closing: Promise<void> | undefined;
   async function shutDown(): Promise<void> {
     await server?.close(DRAIN_MS);
-    await (engine ? engine.close() : Promise.all([stack.engine.close?.(), stack.shadow?.close?.()]));
+    await closeAll(engine ? [engine] : [stack.engine, stack.shadow]);
   }
   function close(): Promise<void> {
     closing ??= shutDown();

@@ -1,4 +1,5 @@
 import type { Engine } from "../../core/engine.js";
+import { closeAll } from "../../core/engine.js";
 import { usageError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
 import type { Questions } from "../../core/question.js";
@@ -68,7 +69,7 @@ async function fromRoutes(lock: Lock, policies: readonly Policy[], opener: Opene
   const engines: Engine[] = [];
   for (const name of new Set(names)) engines.push(await opener.open(name));
   const routed = await loadGate(lock, { engines, use: options.engine as string | undefined });
-  return { ...routed, close: async () => void (await Promise.all(engines.map((engine) => engine.close?.()))) };
+  return { ...routed, close: () => closeAll(engines) };
 }
 
 const NO_SUITE: Suite = {
@@ -139,6 +140,6 @@ class Opener {
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.opened.map((engine) => engine.close?.()));
+    await closeAll(this.opened);
   }
 }

@@ -6,7 +6,7 @@ import { parseJson } from "../../core/json.js";
 import type { Question, State } from "../../core/question.js";
 import { JOURNAL_FOLDER, journalFiles, labelFolder } from "../../journal/read.js";
 import type { Database } from "../../journal/sql/database.js";
-import { auditLoaded, planOf } from "../../policy/audit/audit.js";
+import { auditLoaded, auditPlanOf } from "../../policy/audit/audit.js";
 import type { AuditReport } from "../../policy/audit/results.js";
 import { DRAWN, PROMISED } from "../../policy/audit/sample.js";
 import { loadAnswers } from "../../policy/audit/tables.js";
@@ -27,7 +27,7 @@ export async function journalSource(database: Database, options: ViewOptions): P
   if (statSync(labelPath, { throwIfNoEntry: false })?.isFile()) {
     throw usageError("--labels", "a journal's labels go in new files, and this is a file.", "Name a folder.");
   }
-  const plan = planOf(options);
+  const plan = auditPlanOf(options);
   const found = options.lock !== undefined || existsSync(DEFAULT_LOCK) ? await readLock(options.lock) : undefined;
   const isApart = !paths.some((path) => resolve(defaultLabelPath(path)) === resolve(labelPath));
   const hasLabels = isApart && existsSync(labelPath) && (await journalFiles(labelPath)).length > 0;

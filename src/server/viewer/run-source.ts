@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { readLabels } from "../../contracts/upgrade/disagreements.js";
+import { DISAGREEMENTS_FILE, readLabels } from "../../contracts/upgrade/disagreements.js";
 import { inputError, SurelineError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
 import { isRecord, orderedObject, own, parseJson } from "../../core/json.js";
@@ -26,7 +26,7 @@ interface Disagreement {
 /** A run's subjects are its cases. Its queue is the file of disagreements that `upgrade` wrote. */
 export async function runSource(database: Database, options: ViewOptions): Promise<Source> {
   const folder = options.paths[0]!;
-  const { labels: labelPath = join(folder, "disagreements.jsonl") } = options;
+  const { labels: labelPath = join(folder, DISAGREEMENTS_FILE) } = options;
   const run = new Run(folder, await readPlan(folder));
   const cases = new Map(run.plan.cases.map((one) => [one.key, one]));
   const warnings = await loadAnswers(database, [folder], true);

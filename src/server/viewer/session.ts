@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { usageError } from "../../core/errors.js";
 import { type Database, openDatabase } from "../../journal/sql/database.js";
+import { hasPlan } from "../../run/plan.js";
 import { type Facets, prepareListing } from "./decisions.js";
 import { journalSource } from "./journal-source.js";
 import { DEFAULT_CASES, DEFAULT_CONTRACT, type ViewOptions } from "./options.js";
@@ -26,7 +26,7 @@ export interface Session {
 
 export async function openSession(options: ViewOptions): Promise<Session> {
   const { paths, cases = DEFAULT_CASES, contract = DEFAULT_CONTRACT, memory = MEMORY_MIB } = options;
-  const isRun = paths.some((path) => existsSync(join(path, "plan.jsonl")));
+  const isRun = paths.some(hasPlan);
   if (!cases.endsWith(".jsonl"))
     throw usageError("--cases", "cases are added as lines of JSON.", "Name a .jsonl file.");
   if (isRun && paths.length > 1) throw usageError("view", "a run is viewed alone.", "Name one run, or only journals.");

@@ -5,7 +5,7 @@ import { fileError, inputError, usageError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
 import { count, whole } from "../../core/format.js";
 import { hashOf } from "../../core/identity.js";
-import { isRecord } from "../../core/json.js";
+import { parseObject } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { fileSize } from "../../formats/records/index.js";
 import { readText } from "../../formats/records/text.js";
@@ -182,11 +182,8 @@ function noCases(place: string, { labelsLeftOut }: CaseSet): Error {
 
 async function readSplits(path: string, { decisions, episodes }: Recordings): Promise<Map<string, Split>> {
   await fileSize(path);
-  const text = await readText(path);
-  const given: unknown = await Promise.resolve(text)
-    .then(JSON.parse)
-    .catch(() => undefined);
-  if (!isRecord(given)) throw inputError(path, "it is not a JSON object.", 'Write it as {"episode-1": "train", …}.');
+  const given = parseObject(await readText(path));
+  if (!given) throw inputError(path, "it is not a JSON object.", 'Write it as {"episode-1": "train", …}.');
   const splits = new Map(Object.entries(given) as [string, Split][]);
   for (const [group, split] of splits) {
     if (SPLITS.includes(split)) continue;

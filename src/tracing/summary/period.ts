@@ -1,5 +1,6 @@
 import { usageError } from "../../core/errors.js";
 import { quoted } from "../../core/nearest.js";
+import { DAY_MS } from "../../core/units.js";
 import type { SummaryOptions } from "./types.js";
 
 /** In milliseconds of Unix time. All are whole numbers, and so are safe to write into a query. */
@@ -9,7 +10,7 @@ export interface Period {
   readonly every?: number;
 }
 
-const UNIT_MS = { s: 1_000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const UNIT_MS = { s: 1_000, m: 60_000, h: 3_600_000, d: DAY_MS };
 const NAMED = new Map([
   ["minute", "1m"],
   ["hour", "1h"],

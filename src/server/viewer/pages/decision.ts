@@ -1,4 +1,5 @@
-import { count, dollars, fixed, milliseconds, percent, UNKNOWN, whole } from "../../../core/format.js";
+import { GUARD_BANDS } from "../../../core/band.js";
+import { count, dollars, fixed, milliseconds, percent, secondOf, UNKNOWN, whole } from "../../../core/format.js";
 import { probabilityOfYes } from "../../../policy/verdict.js";
 import { type Block, note, section, table } from "../../../report/blocks.js";
 import { type Html, type HtmlValue, html } from "../../../report/page/html.js";
@@ -16,10 +17,9 @@ import {
 import { isKeepable } from "../keep.js";
 import type { Session } from "../session.js";
 import { type Asked, type Inputs, type LabelRow, labelsOf } from "../source.js";
-import { answerName, layout, link, outcomeName, postButton, secondOf, spaced, stateHtml } from "./layout.js";
+import { answerName, layout, link, outcomeName, postButton, spaced, stateHtml } from "./layout.js";
 
 const MOST_BARS = 6;
-const GUARD_BANDS = ["allow", "warn", "quarantine"];
 
 type Fact = readonly [term: string, value: string | false | null | undefined];
 

@@ -45,9 +45,6 @@ export function postButton(path: string, body: object, content: HtmlValue, next?
   return html`<button type="button" data-post="${path}" data-body="${JSON.stringify(body)}"${then}${attributes}>${content}</button>`;
 }
 
-/** "2027-01-31 09:00:05" */
-export const secondOf = (ms: number): string => new Date(ms).toISOString().slice(0, 19).replace("T", " ");
-
 export function outcomeName(type: QuestionType, outcome: string): string {
   if (type === "noul" && ["true", "false"].includes(outcome)) return outcome === "true" ? "yes" : "no";
   return type === "score" ? `level ${outcome}` : outcome;

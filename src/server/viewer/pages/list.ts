@@ -1,10 +1,10 @@
-import { count, UNKNOWN, whole } from "../../../core/format.js";
+import { count, secondOf, UNKNOWN, whole } from "../../../core/format.js";
 import { textOf } from "../../../core/json.js";
 import { type Html, html } from "../../../report/page/html.js";
 import { clipped, probabilityText } from "../../../report/words.js";
 import { FILTERS, type Filters, type ListedRow, listAnswers, ONLY_CHOICES, PAGE_SIZE } from "../decisions.js";
 import type { Session } from "../session.js";
-import { answerName, layout, link, outcomeName, secondOf, spaced } from "./layout.js";
+import { answerName, layout, link, outcomeName, spaced } from "./layout.js";
 
 const FILTER_NAMES = { engine: "Engine", question: "Question", verdict: "Verdict", only: "Only" };
 

@@ -1,4 +1,5 @@
-import { count, dollars, milliseconds, percent, UNKNOWN, whole } from "../../../core/format.js";
+import { count, dollars, milliseconds, percent, secondOf, UNKNOWN, whole } from "../../../core/format.js";
+import { DAY_MS } from "../../../core/units.js";
 import type { AuditReport } from "../../../policy/audit/results.js";
 import { auditAdvice, claimTable, findingsOf, policyHeading } from "../../../report/audit-words.js";
 import { note, table, warning } from "../../../report/blocks.js";
@@ -9,7 +10,7 @@ import { seriesAt } from "../../../report/theme.js";
 import { plainPercent } from "../../../report/words.js";
 import type { Session } from "../session.js";
 import type { Figures, Timeline } from "../timeline.js";
-import { layout, secondOf } from "./layout.js";
+import { layout } from "./layout.js";
 import { drawOverTime } from "./time-chart.js";
 
 const MOST_ENGINES = 12;
@@ -18,7 +19,7 @@ const CHART_WIDTH = 420;
 const TONES = { holds: "good", broken: "bad", "too early": "unsure" };
 const HEADLINES = { holds: "The lock holds", broken: "The lock is broken", "too early": "Too early to tell" };
 const UNITS = [
-  ["day", 86_400_000],
+  ["day", DAY_MS],
   ["hour", 3_600_000],
   ["minute", 60_000],
   ["second", 1000],

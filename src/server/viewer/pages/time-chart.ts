@@ -1,4 +1,5 @@
 import { groupBy } from "../../../core/group.js";
+import { DAY_MS } from "../../../core/units.js";
 import type { Drawing } from "../../../report/charts/chart.js";
 import {
   type Axis,
@@ -8,6 +9,7 @@ import {
   latencyAxis,
   Plot,
   positions,
+  roundStep,
   SHORTEST_MS,
   wordsAt,
 } from "../../../report/charts/plot.js";
@@ -60,8 +62,7 @@ export function drawOverTime(
 
 function valueAxis(most: number, format: Axis["format"]): Axis {
   if (most === 0) return { domain: [0, 1], ticks: [0], format };
-  const unit = 10 ** Math.floor(Math.log10(most / 5));
-  const step = [1, 2, 5, 10].map((times) => times * unit).find((size) => size * 5 >= most * 0.999)!;
+  const step = roundStep(most);
   const ticks = Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, at) =>
     Number((at * step).toPrecision(6)),
   );
@@ -74,7 +75,7 @@ function timeAxis(start: number, end: number): Axis {
   for (let tick = Math.ceil(start / every) * every; tick <= end; tick += every) ticks.push(tick);
   const format = (ms: number): string => {
     const time = new Date(ms).toISOString();
-    if (every >= 86_400_000 || ms % 86_400_000 === 0) return new Date(ms).toUTCString().slice(5, 11).replace(/^0/, "");
+    if (every >= DAY_MS || ms % DAY_MS === 0) return new Date(ms).toUTCString().slice(5, 11).replace(/^0/, "");
     return every < 1000 ? time.slice(14, 22) : time.slice(11, every < 60_000 ? 19 : 16);
   };
   return { domain: [start, end], ticks, format };
