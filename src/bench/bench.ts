@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Engine } from "../core/engine.js";
+import { SurelineError } from "../core/errors.js";
 import { writeAtomically } from "../core/files.js";
+import { shellWord } from "../core/shell.js";
 import { VERSION } from "../core/version.js";
 import { engineRecord, newEvent } from "../journal/events.js";
 import { JournalFile, journalFileName } from "../journal/file.js";
@@ -111,6 +113,10 @@ async function ask(run: Run, heats: readonly Heat[], setup: BenchSetup, options:
     await runner.run(heats);
     const outcome = signal?.aborted ? "interrupted" : (budget?.stopped ?? outcomeOf(run, options));
     record(newEvent("run_outcome", runId, { outcome, metrics: { spent_usd: run.spentUsd } }));
+  } catch (error) {
+    if (!(error instanceof SurelineError) || error.text.place !== journal.path) throw error;
+    const remedy = `${error.text.remedy} With --out ${shellWord(run.folder)}, the answers so far are kept.`;
+    throw new SurelineError(error.code, { ...error.text, remedy }, { cause: error });
   } finally {
     journal.close();
   }

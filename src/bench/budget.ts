@@ -23,7 +23,7 @@ export class Budget {
 
   private spentUsd: number;
 
-  /** A resumed run starts from what it has spent, and from the bills that it has seen. */
+  /** A resumed run starts from what it has spent, and from the bills that it has seen. An unknown one counts as the dearest. */
   constructor(
     private readonly capUsd: number,
     run?: Run,
@@ -34,6 +34,7 @@ export class Budget {
       const earlier = run?.questionIds.flatMap((question) => run.observations(engine.name, question)) ?? [];
       const dearest = earlier.reduce((most, { costUsd }) => Math.max(most, costUsd ?? 0), 0);
       if (dearest > 0) this.dearest.set(engine, dearest);
+      this.spentUsd += dearest * (run?.unpricedCallsTo(engine.name) ?? 0);
     }
   }
 

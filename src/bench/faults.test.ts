@@ -183,3 +183,13 @@ it("names a journal line that is JSON of the wrong shape", async () => {
     await expect(openRun(out)).rejects.toThrow(/\.jsonl:2: /);
   }
 });
+
+it("stores no key that a server echoes as its model or its request id", async () => {
+  const server = await serve((request, response) => {
+    response.setHeader("x-typesafe-request-id", `${request.body.state} ${KEY}`);
+    return systemOneReply(request, () => true, 0.9, `model-${KEY}`);
+  });
+  const cwd = remote(server);
+  expect((await sureline(ARGS, { cwd, env })).json().results[0]).toMatchObject(WHOLE);
+  expect(textUnder(join(cwd, "run"))).not.toContain("hush");
+});

@@ -5,6 +5,7 @@ import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
 import { openRun } from "../run/run.js";
 import { reloadStates } from "../run/states.js";
+import { seededRandom } from "../stats/random.js";
 import { bench } from "./index.js";
 
 const rows = Array.from({ length: 20 }, (_, at) =>
@@ -44,4 +45,21 @@ it("asks a case only the questions that it names", async () => {
     { question: "a", cases: 1, labelled: 0 },
   ]);
   await expect(run(["c"])).rejects.toThrow('there is no question "c"');
+});
+
+it("keeps states that differ only in case or spacing out of each other's training", async () => {
+  // The labels are arbitrary, so only a model that has seen a case's twin can beat a coin.
+  const random = seededRandom(3);
+  const originals = Array.from({ length: 100 }, () => ({
+    state: `note ${random().toString(36)}`,
+    expected: random() < 0.5,
+  }));
+  const twins = originals.map(({ state, expected }) => ({ state: ` ${state.toUpperCase()} `, expected }));
+  const common = { questions: { q: { type: "noul" } }, engines: ["tfidf"] };
+  for (const train of [undefined, { share: 0.5 }]) {
+    const { results } = await bench({ ...common, cases: [...originals, ...twins], train, out: join(scratch(), "run") });
+    expect(results[0].accuracy).toBeLessThan(0.65);
+  }
+  const overlapping = bench({ ...common, cases: originals, train: twins, out: join(scratch(), "run") });
+  await expect(overlapping).rejects.toThrow(/every training row has the same state/);
 });

@@ -2,6 +2,9 @@ import { type Failure, failure } from "../core/answer.js";
 import type { Decision } from "../core/engine.js";
 import { outageOf } from "../engines/wrappers/circuit-breaker.js";
 
+/** An engine is given up after this many outages in a row. */
+export const PATIENCE = 16;
+
 /** Notices that an engine is down, so that a run does not wait out its timeouts on every remaining case. */
 export class OutageWatch {
   /** What each remaining case is recorded with, once the engine has been given up. */

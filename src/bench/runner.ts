@@ -1,19 +1,14 @@
-import { setMaxListeners } from "node:events";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Decision, type DecisionRequest, failedDecision } from "../core/engine.js";
 import { prepareQuestions, withEligible } from "../core/prepare.js";
+import { Workers } from "../core/workers.js";
 import { decisionEvent } from "../journal/events.js";
 import type { JournalEvent } from "../journal/schema.js";
 import type { Run } from "../run/run.js";
 import type { Case } from "../suite/case.js";
 import type { Budget } from "./budget.js";
 import type { Progress } from "./options.js";
-import { OutageWatch } from "./outage.js";
+import { OutageWatch, PATIENCE } from "./outage.js";
 import { type Contender, type Heat, requestFor, type Task } from "./work.js";
-
-/** How long an interrupted run waits for answers that are already paid for. */
-const GRACE_MS = 2_000;
-const BREATH_MS = 50;
 
 export interface RunnerSetup {
   readonly run: Run;
@@ -29,79 +24,38 @@ export interface RunnerSetup {
 
 /** Asks the engines and journals each answer as it arrives. */
 export class Runner {
-  private readonly calls = new AbortController();
+  private readonly workers: Workers;
   private readonly watches = new Map<Contender, OutageWatch>();
-  private fault?: { readonly error: unknown };
-  private activity = "";
-  private done = 0;
-  private total = 0;
-  private lastBreath = 0;
 
   constructor(private readonly setup: RunnerSetup) {
-    setMaxListeners(0, this.calls.signal);
+    this.workers = new Workers(setup.signal);
   }
 
   async run(heats: readonly Heat[]): Promise<void> {
-    const { signal } = this.setup;
-    let grace: NodeJS.Timeout | undefined;
-    const interrupt = (): void => {
-      grace = setTimeout(() => this.calls.abort(), GRACE_MS);
-    };
-    signal?.addEventListener("abort", interrupt);
-    try {
-      for (const heat of heats) if (!this.halted) await this.runHeat(heat);
-    } finally {
-      clearTimeout(grace);
-      signal?.removeEventListener("abort", interrupt);
-    }
-    if (this.fault) throw this.fault.error;
-  }
-
-  private get halted(): boolean {
-    return Boolean(this.fault || this.setup.signal?.aborted || this.setup.budget?.stopped);
+    for (const heat of heats) if (!this.workers.halted && !this.setup.budget?.stopped) await this.runHeat(heat);
   }
 
   private async runHeat({ contenders, tasks }: Heat): Promise<void> {
+    const { run, budget, signal, onProgress } = this.setup;
     const inProcess = contenders[0]!.engine.info?.remote === false;
-    const workers = Math.min(inProcess ? 1 : this.setup.concurrency, tasks.length);
-    for (const contender of contenders) this.watches.set(contender, new OutageWatch(Math.max(16, workers)));
-    this.activity = contenders.map(({ engine }) => engine.name).join(", ");
-    this.done = 0;
-    this.total = tasks.length;
-    this.report();
+    const concurrency = Math.min(inProcess ? 1 : this.setup.concurrency, tasks.length);
+    for (const contender of contenders) this.watches.set(contender, new OutageWatch(Math.max(PATIENCE, concurrency)));
+    const activity = contenders.map(({ engine }) => engine.name).join(", ");
+    let done = 0;
+    const report = (): void => onProgress?.({ activity, done, total: tasks.length, spentUsd: run.spentUsd });
+    report();
     try {
       for (const { engine } of contenders) await engine.ready?.();
     } catch (error) {
       // A fit that was interrupted is no fault: the run ends with what it has.
-      if (!this.setup.signal?.aborted) throw error;
+      if (!signal?.aborted) throw error;
     }
 
-    let next = 0;
-    const work = async (): Promise<void> => {
-      try {
-        while (next < tasks.length && !this.halted) {
-          await this.runTask(tasks[next++]!);
-          this.done++;
-          if (performance.now() - this.lastBreath > BREATH_MS) await this.breathe();
-        }
-      } catch (error) {
-        this.fault ??= { error };
-      }
+    const work = async (position: number): Promise<void> => {
+      await this.runTask(tasks[position]!);
+      done++;
     };
-    await Promise.all(Array.from({ length: workers }, work));
-    this.report();
-  }
-
-  /** An engine that never waits would otherwise keep Ctrl-C and the progress bar from being served. */
-  private breathe(): Promise<void> {
-    this.lastBreath = performance.now();
-    this.report();
-    return nextTurn();
-  }
-
-  private report(): void {
-    const { activity, done, total } = this;
-    this.setup.onProgress?.({ activity, done, total, spentUsd: this.setup.run.spentUsd });
+    await this.workers.run({ tasks: tasks.length, concurrency, work, report, isOver: () => Boolean(budget?.stopped) });
   }
 
   private async runTask(task: Task): Promise<void> {
@@ -122,14 +76,14 @@ export class Runner {
     const watch = this.watches.get(contender)!;
     let decision: Decision | undefined;
     try {
-      if (this.fault || this.setup.signal?.aborted) return;
+      if (this.workers.halted) return;
       decision = watch.gaveUp
         ? failedDecision(request, watch.gaveUp)
-        : await contender.engine.decide(request, { signal: this.calls.signal });
+        : await contender.engine.decide(request, { signal: this.workers.signal });
       this.store(contender, task, request, decision);
       watch.see(decision);
     } catch (error) {
-      if (!this.calls.signal.aborted) this.fault ??= { error };
+      this.workers.fail(error);
     } finally {
       if (reserved !== undefined) this.setup.budget?.settle(contender.engine, reserved, decision);
     }

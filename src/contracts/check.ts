@@ -1,11 +1,11 @@
 import { closeAll } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
+import { checkReplaceable, requireWritable, sameFile } from "../core/files.js";
 import { requireWhole } from "../core/ranges.js";
 import { readContract } from "../formats/jevcheck/contract.js";
-import { type Recorded, writeReplay } from "../formats/jevcheck/replay.js";
+import { REPLAY_START, type Recorded, writeReplay } from "../formats/jevcheck/replay.js";
 import { judgeCase } from "./judge-case.js";
 import type { AnswerSource, CommonOptions, ContractOptions, RecordOptions } from "./options.js";
-import { requireWritable, sameFile } from "./paths.js";
 import { pinnedName } from "./pinning.js";
 import type { ContractReport, ModelNames, Recording } from "./results.js";
 import type { Outcome } from "./rules.js";
@@ -57,6 +57,7 @@ export async function runRecord(options: RecordOptions): Promise<Recording> {
     throw usageError(out, "the recording would replace a file that it is made from.", "Choose another --out.");
   }
   requireWritable(out);
+  checkReplaceable(out, "a replay file", REPLAY_START);
   const context = await contextOf(options);
   const { name, cases, baselineModel } = context.contract;
   const side = await openSide("baseline", { model: options.model || (baselineModel ?? ""), answers, engine }, context);

@@ -251,7 +251,8 @@ describe("over HTTP", () => {
         ? fault(request, response)
         : systemOneReply(request, () => "a", 0.9, request.body.model),
     );
-    const options = { cwd: folder({ "old.json": "kept", "j.xml": "an earlier pass" }), env: envOf(server) };
+    const kept = '{"1": {"model": "kept"}}';
+    const options = { cwd: folder({ "old.json": kept, "j.xml": "<testsuites/>" }), env: envOf(server) };
     const runs = await Promise.all([
       sureline([...EVAL, "--junit", "j.xml"], options),
       sureline(["contract", "record", "c.json", "--out", "old.json"], options),
@@ -261,7 +262,7 @@ describe("over HTTP", () => {
       expect(run.stderr).toMatch(/^sureline: engine jev, case "2": [^\n]+\n$/);
       expect(run.stderr).not.toMatch(/secret|sk-test/);
     }
-    expect(readFileSync(join(options.cwd, "old.json"), "utf8")).toBe("kept");
+    expect(readFileSync(join(options.cwd, "old.json"), "utf8")).toBe(kept);
     expect(readFileSync(join(options.cwd, "j.xml"), "utf8")).toContain('errors="1"');
   });
 

@@ -42,6 +42,7 @@ const FILE_PROBLEMS: Readonly<Record<string, readonly [problem: string, remedy: 
   EACCES: ["permission denied.", "Check its permissions, or choose another path."],
   EROFS: ["the disk is read-only.", "Choose another path."],
   ENOSPC: ["the disk is full.", "Free some space and run the command again."],
+  EFBIG: ["it has reached the largest size allowed here.", "Raise the limit on file size, or use another disk."],
   EDQUOT: ["the disk quota is used up.", "Free some space and run the command again."],
 };
 

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { EngineInfo, TrainedOn } from "./engine.js";
+import { fold } from "./fold.js";
 import { toJson } from "./json.js";
 import type { Image, State } from "./question.js";
 
@@ -10,6 +11,11 @@ export function hashOf(value: unknown): string {
 
 export function stateHash(state: State, images?: readonly Image[]): string {
   return images?.length ? hashOf([state, images.map((image) => [image.mediaType, image.base64])]) : hashOf(state);
+}
+
+/** The same for states that differ only in case or spacing. A model that learned one has learned them all. */
+export function likenessHash(state: State, images?: readonly Image[]): string {
+  return stateHash(fold(typeof state === "string" ? state : JSON.stringify(state)), images);
 }
 
 /** All of an engine's `info` that can change its answers. */

@@ -52,12 +52,13 @@ const LIKELY_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
  * back as text. Throws the `SyntaxError`, which may quote the text.
  */
 export function parseJson(written: string): Json {
-  let plain = JSON.parse(written) as Json;
+  const plain = JSON.parse(written) as Json;
   const text = LIKELY_LONG_INTEGER.test(written) ? withLongIntegersQuoted(written) : written;
-  if (text !== written) plain = JSON.parse(text) as Json;
   // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
-  if (!LIKELY_INTEGER_KEY.test(text) || jsonProblem(plain) !== undefined) return plain;
-  return withoutMarks(JSON.parse(text.replace(INTEGER_KEY, `"${MARK}`)) as Json);
+  if (LIKELY_INTEGER_KEY.test(text) && jsonProblem(plain) === undefined) {
+    return withoutMarks(JSON.parse(text.replace(INTEGER_KEY, `"${MARK}`)) as Json);
+  }
+  return text === written ? plain : (JSON.parse(text) as Json);
 }
 
 function withLongIntegersQuoted(text: string): string {
@@ -75,7 +76,7 @@ function withLongIntegersQuoted(text: string): string {
 }
 
 /** Where the JSON string that opens here ends. */
-export function closingQuote(text: string, opening: number): number {
+function closingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;
     while (text[at - 1 - backslashes] === "\\") backslashes++;
@@ -142,4 +143,16 @@ export function parseIfJson(text: string): unknown {
 export function parseObject(text: string): Readonly<Record<string, unknown>> | undefined {
   const value = parseIfJson(text);
   return isRecord(value) ? value : undefined;
+}
+
+/** Parsing a megabyte of brackets takes fifty times its size, so the depth of a long text is counted first. */
+export function isNestedPast(text: string, levels: number): boolean {
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const sign = text[at];
+    if (sign === '"') at = closingQuote(text, at);
+    else if (sign === "]" || sign === "}") depth--;
+    else if ((sign === "[" || sign === "{") && ++depth > levels) return true;
+  }
+  return false;
 }

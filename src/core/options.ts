@@ -8,3 +8,12 @@ export function checkNames(place: string, options: unknown, known: readonly stri
   const stray = Object.keys(options).find((key) => !known.includes(key));
   if (stray !== undefined) throw usageError(place, `${quoted(stray)} is not an option.`, suggest(stray, known));
 }
+
+type Exhaustive<Options, Names extends readonly unknown[]> = keyof Options extends Names[number] ? unknown : never;
+
+/** `checkNames` for one type of options. It compiles only when every name is listed. */
+export function optionCheck<Options>(place: string) {
+  return <const Names extends readonly (keyof Options & string)[]>(...names: Names & Exhaustive<Options, Names>) =>
+    (options: Options): void =>
+      checkNames(place, options, names);
+}

@@ -1,4 +1,4 @@
-import { closeSync, fsync, fsyncSync, ftruncateSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, fsync, fsyncSync, ftruncateSync, mkdirSync, openSync, rmSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { fileError, inputError } from "../core/errors.js";
@@ -56,6 +56,8 @@ export class JournalFile {
       this.sync();
     } finally {
       closeSync(this.descriptor);
+      // An empty file would only stand in the way of the next try.
+      if (this.bytes === 0) rmSync(this.path, { force: true });
     }
   }
 }

@@ -1,3 +1,4 @@
+import { optionCheck } from "../core/options.js";
 import type { AuditReport, JournalAuditOptions } from "./audit/results.js";
 import type { CalibrateOptions, Calibration } from "./calibrate.js";
 
@@ -15,7 +16,10 @@ export async function calibrate(options: CalibrateOptions): Promise<Calibration>
   return (await import("./calibrate.js")).calibrateFolder(options);
 }
 
+const checkAudit = optionCheck<JournalAuditOptions>("audit")("paths", "lock", "memory", "since", "horizon", "grace");
+
 /** Judges a lock by the labelled random sample in some journals. */
 export async function audit(options: JournalAuditOptions): Promise<AuditReport> {
+  checkAudit(options);
   return (await import("./audit/audit.js")).auditJournals(options);
 }

@@ -4,6 +4,7 @@ import { SurelineError, usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { optionCheck } from "../core/options.js";
 import { type PreparedQuestion, plainQuestion, prepareRequest, sealQuestions } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { loadEmbedding, loadTfidf } from "../engines/embedded/index.js";
@@ -31,11 +32,14 @@ const LOADERS: Readonly<Record<string, Loader>> = {
 
 const UNLOCKED = failure("unsupported", "no_policy", "No engine meets this question's target, so none was asked.");
 
+const checkLoadGate = optionCheck<LoadGateOptions>("loadGate")("engines", "use");
+
 /** Builds the engine or cascade that a lock chose for each question, behind its gate. */
 export async function loadGate(
   source: string | Lock = DEFAULT_LOCK,
   options: LoadGateOptions = {},
 ): Promise<LoadedGate> {
+  checkLoadGate(options);
   const lock = typeof source === "string" ? await readLock(source) : source;
   checkLock(lock, "loadGate");
   const winners = policiesToUse(lock, options.use, typeof source === "string" ? source : "lock").filter(

@@ -12,6 +12,7 @@ export type { Candidate, Guard, Line, Lock, LockedQuestion, Look, Policy, Stage,
 
 export const DEFAULT_LOCK = "sureline.lock.json";
 export const LOCK_VERSION = 1;
+export const LOCK_START = /^\s*\{\s*"v":\s*\d+,\s*"questions"/;
 
 const RESTORE = "Restore it from version control, or delete it and run `sureline calibrate`.";
 

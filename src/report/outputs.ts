@@ -1,23 +1,28 @@
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { extname } from "node:path";
-import { fileError, usageError } from "../core/errors.js";
+import { usageError } from "../core/errors.js";
 import { quoted } from "../core/nearest.js";
 import type { Subject } from "./subject.js";
 
 export interface Format {
   /** How such a file starts when a report wrote it. Any other file in its place is the user's own. */
-  readonly start: string;
+  readonly start: RegExp;
   content(subject: Subject): Promise<string | Generator<string>>;
 }
 
 const MARKDOWN_START = "<!-- Written by sureline report -->\n";
 
 const BY_EXTENSION: ReadonlyMap<string, Format> = new Map<string, Format>([
-  [".html", { start: "", content: async (subject) => (await import("./page/report.js")).reportPage(subject) }],
+  [
+    ".html",
+    {
+      start: /<meta name="generator" content="Sureline">/,
+      content: async (subject) => (await import("./page/report.js")).reportPage(subject),
+    },
+  ],
   [
     ".md",
     {
-      start: MARKDOWN_START,
+      start: new RegExp(`^${MARKDOWN_START.trim()}`),
       content: async (subject) =>
         `${MARKDOWN_START}${(await import("./exports/pull-request.js")).pullRequestMarkdown(subject)}\n`,
     },
@@ -25,14 +30,14 @@ const BY_EXTENSION: ReadonlyMap<string, Format> = new Map<string, Format>([
   [
     ".csv",
     {
-      start: "\ufeffid,repeat,kind,group,",
+      start: /^\ufeffid,repeat,kind,group,/,
       content: async (subject) => (await import("./exports/csv.js")).casesCsv(subject),
     },
   ],
   [
     ".json",
     {
-      start: '[\n  {\n    "engine": ',
+      start: /^\[\s+\{\s+"engine": /,
       async content({ questions }) {
         if (questions.length > 1) {
           const remedy = `Name one with --questions, such as ${quoted(questions[0]!.id)}.`;
@@ -49,7 +54,7 @@ const BY_EXTENSION: ReadonlyMap<string, Format> = new Map<string, Format>([
 ]);
 
 export const DECISION_RECORD: Format = {
-  start: MARKDOWN_START,
+  start: new RegExp(`^${MARKDOWN_START.trim()}`),
   content: async (subject) =>
     `${MARKDOWN_START}${(await import("./exports/decision-record.js")).decisionRecord(subject)}\n`,
 };
@@ -63,21 +68,4 @@ export function formatOf(path: string): Format {
   if (format) return format;
   const remedy = "End it in .html, .md, .csv or .json. For SVG and PNG, give --charts a folder.";
   throw usageError(path, "its name does not say which format to write.", remedy);
-}
-
-/** Case files, locks and READMEs have the same extensions as reports, and one slip must not destroy them. */
-export function checkReplaceable(path: string, { start }: Format): void {
-  if (!existsSync(path)) return;
-  const expected = Buffer.from(start);
-  const found = Buffer.alloc(expected.length);
-  let descriptor: number | undefined;
-  try {
-    descriptor = openSync(path, "r");
-    if (readSync(descriptor, found) === 0 || found.equals(expected)) return;
-  } catch (error) {
-    throw fileError(path, error);
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
-  }
-  throw usageError(path, "it exists, and is not a report's own file.", "Choose another path, or delete it first.");
 }

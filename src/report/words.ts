@@ -1,4 +1,5 @@
-import { printable, whole } from "../core/format.js";
+import { count, dollars, printable, whole } from "../core/format.js";
+import type { RunResults } from "../run/results.js";
 
 /** "a, b and c", or "a, b and 7 more" past `most`. */
 export function listed(items: readonly string[], most = 6): string {
@@ -41,4 +42,11 @@ export function boundPercent(share: number, round: (value: number) => number): s
 /** "5%" and "2.5%": a target or a tick, which needs no trailing zeros. */
 export function plainPercent(share: number): string {
   return `${Number((share * 100).toFixed(3))}%`;
+}
+
+export function spentWords({ spent_usd, unpriced_calls }: RunResults): string {
+  if (unpriced_calls === 0) return dollars(spent_usd);
+  return spent_usd > 0
+    ? `${dollars(spent_usd)}, and an unknown amount for ${count(unpriced_calls, "more call")}`
+    : "unknown";
 }

@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { writeAtomically } from "../core/files.js";
+import { checkReplaceable, writeAtomically } from "../core/files.js";
 import type { RunResults } from "../run/results.js";
 import { openRun, type Run } from "../run/run.js";
 import { scoreRun } from "../run/score.js";
 import { loadSubject } from "./load.js";
 import type { ReportFiles, ReportOptions } from "./options.js";
-import { checkReplaceable, DECISION_RECORD, type Format, formatOf } from "./outputs.js";
+import { DECISION_RECORD, type Format, formatOf } from "./outputs.js";
 import type { Subject } from "./subject.js";
 
 type Output = readonly [path: string, format: Format];
@@ -38,7 +38,7 @@ function outputsOf(folder: string, { out = [], record, charts }: ReportOptions):
   if (paths.length === 0 && record === undefined && charts === undefined) paths.push(join(folder, "report.html"));
   const outputs = paths.map((path): Output => [path, formatOf(path)]);
   if (record !== undefined) outputs.push([record, DECISION_RECORD]);
-  for (const output of outputs) checkReplaceable(...output);
+  for (const [path, { start }] of outputs) checkReplaceable(path, "a report's own file", start);
   return outputs;
 }
 

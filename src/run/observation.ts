@@ -4,6 +4,7 @@ import { totalOf } from "../stats/quantile.js";
 import { linkedUnits } from "../stats/split.js";
 import type { Label } from "../suite/case.js";
 import type { RunCase, RunQuestion } from "./plan.js";
+import { knownCost } from "./prices.js";
 
 /** An answer, with what it took to get. */
 export interface Measured {
@@ -32,7 +33,7 @@ export function measured(answer: AnswerRecord, event: DecisionEvent, replaced: M
   let unpricedAttempts = 0;
   const unknown = costUsd === null ? event.calls.filter((call) => call.cost_usd === null) : [];
   if (unknown.length > 0 && unknown.every((call) => call.status === "unavailable")) {
-    costUsd = event.calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
+    costUsd = knownCost(event.calls);
     unpricedAttempts = unknown.length;
   }
   return { answer, latencyMs: event.latency_ms, costUsd, unpricedAttempts, replaced };

@@ -157,6 +157,8 @@ export interface RunResults {
    */
   readonly stopped: string | null;
   readonly spent_usd: number;
+  /** Calls that may have been billed, and that `spent_usd` leaves out since their cost is unknown. */
+  readonly unpriced_calls: number;
   /** By question, best first. */
   readonly results: readonly EngineResult[];
   readonly comparisons: readonly Comparison[];

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { usageError } from "../core/errors.js";
+import { inputError, usageError } from "../core/errors.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
-import type { AnswerRecord, DecisionEvent, JournalEvent } from "../journal/schema.js";
+import type { AnswerRecord, DecisionEvent, EngineRecord, JournalEvent } from "../journal/schema.js";
 import { AnswerStore } from "./answer-store.js";
 import { isOutage, measured, type Observation, observe } from "./observation.js";
 import { type Plan, type RunCase, type RunEngine, readPlan, startsCase } from "./plan.js";
+import { knownCost, repriced, samePrice } from "./prices.js";
 import { copiesWarning } from "./warnings.js";
 
 interface EngineAnswers {
@@ -18,6 +19,9 @@ interface EngineAnswers {
   readonly badReplies: Map<number, string>;
   /** The commands that got a valid answer from it. */
   readonly worked: Set<string>;
+  /** The engine as the journal last described it, when that was with another price. */
+  formerly?: EngineRecord;
+  unpricedCalls: number;
 }
 
 /**
@@ -40,6 +44,8 @@ function isBadReply(answer: AnswerRecord): boolean {
 export class Run {
   /** Known cost of every call in the journal, whether or not its answer is still used. */
   spentUsd = 0;
+  /** The calls whose cost is unknown, and so is not in that sum. */
+  unpricedCalls = 0;
   /** How the latest `bench` command ended; null if it was killed or is still going. */
   outcome: string | null = null;
   readonly warnings: string[];
@@ -48,6 +54,7 @@ export class Run {
   private readonly askedBefore: number[] = [];
   /** For each question id, the positions of the cases that ask it. */
   private readonly askers = new Map<string, number[]>();
+  private readonly commands = new Set<string>();
   private readonly bySetup: ReadonlyMap<string, EngineAnswers>;
 
   constructor(
@@ -67,7 +74,14 @@ export class Run {
     this.bySetup = new Map(
       plan.engines.map((engine) => [
         engine.setup,
-        { engine, seen: new Set(engine.seen), store: new AnswerStore(cells), badReplies: new Map(), worked: new Set() },
+        {
+          engine,
+          seen: new Set(engine.seen),
+          store: new AnswerStore(cells),
+          badReplies: new Map(),
+          worked: new Set(),
+          unpricedCalls: 0,
+        },
       ]),
     );
   }
@@ -109,6 +123,10 @@ export class Run {
     return rows;
   }
 
+  unpricedCallsTo(engine: string): number {
+    return this.bySetup.get(this.engine(engine).setup)!.unpricedCalls;
+  }
+
   /** How many cases this engine is meant to be asked this question about. */
   plannedCases(engine: string, questionId: string): number {
     const { seen } = this.bySetup.get(this.engine(engine).setup)!;
@@ -133,7 +151,8 @@ export class Run {
 
   add(event: JournalEvent): void {
     if (event.event === "decision") this.addDecision(event);
-    else if (event.event === "run_start") this.outcome = null;
+    else if (event.event === "run_start") this.addCommand(event.run_id);
+    else if (event.event === "engine") this.addEngine(event);
     else if (event.event === "run_outcome") this.outcome = event.outcome;
   }
 
@@ -145,9 +164,29 @@ export class Run {
     return this;
   }
 
-  private addDecision(event: DecisionEvent): void {
-    this.spentUsd += event.cost_usd ?? event.calls.reduce((sum, call) => sum + (call.cost_usd ?? 0), 0);
-    const answers = this.bySetup.get(event.setup);
+  private addCommand(id: string): void {
+    if (this.commands.has(id)) {
+      throw inputError(this.folder, "its journal holds one file's events twice.", "Delete the file that is a copy.");
+    }
+    this.commands.add(id);
+    this.outcome = null;
+  }
+
+  private addEngine(record: EngineRecord): void {
+    const answers = this.bySetup.get(record.setup);
+    if (!answers) return;
+    answers.formerly = samePrice(record, answers.engine) ? undefined : record;
+    const warning = `${record.name}: its price has changed, so earlier answers are costed from their tokens at the new one.`;
+    if (answers.formerly && !this.warnings.includes(warning)) this.warnings.push(warning);
+  }
+
+  private addDecision(given: DecisionEvent): void {
+    const answers = this.bySetup.get(given.setup);
+    const event = answers?.formerly ? repriced(given, answers.formerly, answers.engine) : given;
+    this.spentUsd += event.cost_usd ?? knownCost(event.calls);
+    const unpriced = event.cost_usd === null ? event.calls.filter((call) => call.cost_usd === null).length : 0;
+    this.unpricedCalls += unpriced;
+    if (answers) answers.unpricedCalls += unpriced;
     const position = this.positions.get(event.case_key ?? "");
     const repeat = event.repeat ?? 0;
     if (!answers || position === undefined || repeat >= this.plan.repeats) return;

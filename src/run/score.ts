@@ -21,6 +21,7 @@ export function scoreRun(run: Run): RunResults {
     complete,
     stopped: complete ? null : run.outcome === "complete" ? "other_engines" : (run.outcome ?? "interrupted"),
     spent_usd: run.spentUsd,
+    unpriced_calls: run.unpricedCalls,
     results,
     comparisons: scored.flatMap((one) => one.comparisons),
     warnings: [...run.plan.warnings, ...run.warnings, ...warningsAbout(results)],

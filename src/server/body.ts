@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { closingQuote, isRecord, type JsonObject, parseJson } from "../core/json.js";
+import { isNestedPast, isRecord, type JsonObject, parseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
 import { decompress } from "./encodings.js";
 import { Refusal, tooLarge } from "./refusal.js";
@@ -36,7 +36,9 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 export function parseBody(bytes: Uint8Array): JsonObject {
   try {
     const text = UTF8.decode(bytes);
-    checkDepth(text);
+    if (isNestedPast(text, LIMITS.nesting)) {
+      throw new Refusal(400, "nested_too_deep", `The body is nested over ${LIMITS.nesting} levels deep. Flatten it.`);
+    }
     const value = parseJson(text);
     if (isRecord(value)) return value as JsonObject;
   } catch (error) {
@@ -44,17 +46,4 @@ export function parseBody(bytes: Uint8Array): JsonObject {
     if (error instanceof Refusal) throw error;
   }
   throw new Refusal(400, "invalid_json", "The body is not a JSON object in UTF-8.");
-}
-
-/** Parsing a megabyte of brackets takes many times its size, so depth is counted first. */
-function checkDepth(text: string): void {
-  let depth = 0;
-  for (let at = 0; at < text.length; at++) {
-    const sign = text[at];
-    if (sign === '"') at = closingQuote(text, at);
-    else if (sign === "]" || sign === "}") depth--;
-    else if ((sign === "[" || sign === "{") && ++depth > LIMITS.nesting) {
-      throw new Refusal(400, "nested_too_deep", `The body is nested over ${LIMITS.nesting} levels deep. Flatten it.`);
-    }
-  }
 }

@@ -63,7 +63,7 @@ const BUILDERS: Readonly<Record<string, Builder>> = {
   predictions: {
     keys: ["path", "columns", "model", "probability_decimals"],
     readsCases: () => true,
-    build: (name, settings, { suite }) => predictionsEngine(name, settings, suite),
+    build: (name, settings, { suite, assumptions }) => predictionsEngine(name, settings, suite, assumptions),
   },
   module: {
     keys: ["path", "model", "options"],

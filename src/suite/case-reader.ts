@@ -1,11 +1,12 @@
 import { inputError } from "../core/errors.js";
+import { fold } from "../core/fold.js";
 import { hashOf } from "../core/identity.js";
 import { isRecord, jsonProblem, orderedObject, own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { Questions, State } from "../core/question.js";
 import type { Column, Records, Row } from "../formats/records/records.js";
 import { UniqueIds } from "../formats/records/unique-ids.js";
-import { embeddedJson, fold, isBlank, isScalar } from "../formats/records/values.js";
+import { embeddedJson, isBlank, isScalar } from "../formats/records/values.js";
 import type { Case } from "./case.js";
 import { type CaseColumns, columnsIn } from "./case-columns.js";
 import { imageReader } from "./images.js";

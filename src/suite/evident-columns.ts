@@ -62,8 +62,11 @@ export function initRemedy(
   const labels =
     known.labels.length > 0 ? known.labels : free.filter((column) => likely.some((one) => one.column === column));
   // A long heading may be someone's text, which no message may quote.
-  const word = (column?: Column): string =>
-    column && (typeof column.ref === "number" || isName(column.ref)) ? shellWord(String(column.ref)) : "COLUMN";
+  const word = (column?: Column): string => {
+    if (!column || !(typeof column.ref === "number" || isName(column.ref))) return "COLUMN";
+    const isAmbiguous = records.columns.some((other) => other !== column && other.ref === column.ref);
+    return shellWord(String(isAmbiguous ? records.columns.indexOf(column) + 1 : column.ref));
+  };
   const flags = [
     `--state ${word(state)}`,
     ...(labels.length > 0 ? labels : [undefined]).map((one) => `--label ${word(one)}`),

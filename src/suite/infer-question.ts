@@ -1,6 +1,7 @@
+import { fold } from "../core/fold.js";
 import { groupBy } from "../core/group.js";
 import { quoted } from "../core/nearest.js";
-import { fold, isMissingMark, numberOf, yesOrNo } from "../formats/records/values.js";
+import { isMissingMark, numberOf, yesOrNo } from "../formats/records/values.js";
 import { nameFinder, shown, type Written } from "./labels.js";
 import type { LabelRules } from "./schema.js";
 
@@ -49,12 +50,14 @@ function doubts(id: string, spellings: readonly string[][], options: readonly st
       .join(" and ");
   const merged = pair(spellings);
   const alike = pair(groupedBy(options, (name) => numberOf(name) ?? fold(name).replace(/[ ._-]/g, "")));
-  const missing = options.find(isMissingMark);
+  const missing = options.filter(isMissingMark).map(quoted);
   const labels = `Among the labels of ${quoted(id)},`;
   return [
     merged && `${labels} those such as ${merged} count as one option. To keep them apart, list them in \`criteria\`.`,
     alike && `${labels} ${alike} count as different options. If they are one, spell them alike.`,
-    missing && `${labels} ${quoted(missing)} counts as an option. For a case without a label, leave the cell empty.`,
+    missing.length > 0
+      ? `${labels} ${missing.join(", ")} ${missing.length > 1 ? "count as options" : "counts as an option"}. For a case without a label, leave the cell empty.`
+      : undefined,
   ].filter((warning) => warning !== undefined);
 }
 

@@ -1,8 +1,9 @@
+import { fold } from "../core/fold.js";
 import { isRecord } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { type PreparedQuestion, prepareIfAny } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
-import { fold, numberOf, yesOrNo } from "../formats/records/values.js";
+import { numberOf, yesOrNo } from "../formats/records/values.js";
 import type { LabelRules } from "./schema.js";
 
 /** A label as a file holds it. */

@@ -1,8 +1,8 @@
 import { inputError } from "../core/errors.js";
-import { stateHash } from "../core/identity.js";
+import { likenessHash } from "../core/identity.js";
 import { quoted, suggest } from "../core/nearest.js";
 import type { Questions } from "../core/question.js";
-import { listColumns } from "../formats/records/records.js";
+import { type Column, listColumns, type Records } from "../formats/records/records.js";
 import { linkedUnits, splitUnits } from "../stats/split.js";
 import type { Case } from "./case.js";
 import { CaseReader } from "./case-reader.js";
@@ -24,6 +24,10 @@ export interface Suite extends Omit<Settings, "config" | "locate" | "isBare"> {
   readonly train?: readonly Case[];
   /** When `train` is a share of the cases: the ids of both, in the file's order. */
   readonly rowIds?: readonly string[];
+  /** Where the cases were read from, and the column of their ids. */
+  readonly caseFile?: { readonly records: Records; readonly id?: Column };
+  /** The questions whose options come from the data. */
+  readonly inferred?: readonly string[];
   /** Facts for reports, such as region and hardware. */
   readonly notes?: Record<string, string>;
   /** What was inferred, in sentences. */
@@ -72,7 +76,8 @@ export async function loadWithColumns(
   reader.remarks.warnings.push(...unlabelledWarnings(read, questions));
   const { cases } = read;
   const parts = sources.share === undefined ? { cases, train: trained?.cases } : split(cases, sources.share, settings);
-  return { suite: { ...common, questions, ...parts }, read, trained };
+  const caseFile = { records: read.records, id: read.columns.id };
+  return { suite: { ...common, questions, caseFile, inferred: set.inferred, ...parts }, read, trained };
 }
 
 function checkPolicies({ policies, locate }: Settings, set: QuestionSet): void {
@@ -119,7 +124,7 @@ function unlabelledWarnings({ cases, records }: ReadCases, questions: Questions)
 function split(all: readonly Case[], share: number, { locate }: Settings): Pick<Suite, "cases" | "train" | "rowIds"> {
   const units = linkedUnits(
     all.map(({ group }) => group),
-    all.map(({ state, images }) => (state === undefined ? undefined : stateHash(state, images))),
+    all.map(({ state, images }) => (state === undefined ? undefined : likenessHash(state, images))),
   );
   const strata = all.map(({ labels }) => Object.values(labels)[0]?.expected);
   const parts = splitUnits(units, { shares: [1 - share, share], strata });

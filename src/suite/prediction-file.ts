@@ -1,9 +1,10 @@
 import { inputError } from "../core/errors.js";
+import { fold } from "../core/fold.js";
 import { isRecord, orderedObject, own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { type Column, type ColumnRef, type Records, type Row, readRecords } from "../formats/records/index.js";
 import { listColumns, member } from "../formats/records/records.js";
-import { embeddedJson, fold, isBlank, isScalar } from "../formats/records/values.js";
+import { embeddedJson, isBlank, isScalar } from "../formats/records/values.js";
 import { refsIn } from "./case-columns.js";
 import type { EngineSettings } from "./engine-settings.js";
 import { byUsualName } from "./evident-columns.js";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { jsonl, scratch } from "../../test/scratch.js";
+import { bench } from "../bench/index.js";
 import { prepareQuestions } from "../core/prepare.js";
 import { loadSuite } from "./load.js";
 import { predictionsEngine } from "./predictions.js";
@@ -160,5 +161,42 @@ describe("predictions", () => {
   it("refuse the probability of yes in place of that of the answer", async () => {
     const options = { cases: "label\nyes\nno\n", questions: { q: { type: "noul" } } };
     await expect(replay("answer,probability\nyes,0.9\nno,0.1\n", options)).rejects.toThrow("columns.noul");
+  });
+});
+
+describe("a join that would give wrong figures", () => {
+  const numbered = "label\na\nb\nc\n";
+  const values = async (...given) => (await replay(...given)).results.map(({ value }) => value);
+
+  it("reads ids as data frames and people respell them", async () => {
+    expect(await values("id,answer\n2.0,b\n3.0,c\n1.0,a\n", { cases: numbered })).toEqual(["a", "b", "c"]);
+    expect(await values("id,answer\nY,b\nX,a\n")).toEqual(["a", "b"]);
+  });
+
+  it("goes by position past row numbers, and past no other ids", async () => {
+    expect(await values("id,answer\n0,a\n1,b\n2,c\n", { cases: numbered })).toEqual(["a", "b", "c"]);
+    await expect(replay("id,answer\n2,c\n0,a\n1,b\n", { cases: numbered })).rejects.toThrow(/nor row numbers in order/);
+  });
+
+  it("is refused when a shared column shows another order, unless that column is the cases' id", async () => {
+    const [cases, shuffled] = ["ticket,label\nt1,a\nt2,b\n", "ticket,answer\nt2,b\nt1,a\n"];
+    await expect(replay(shuffled, { cases })).rejects.toThrow(/line 2, column "ticket": the rows are in another order/);
+    expect(await values(shuffled, { cases, columns: { id: false } })).toEqual(["b", "a"]);
+
+    const config = {
+      cases: { path: "c.csv", id: "ticket" },
+      engines: { old: { provider: "predictions", path: "p.csv" } },
+    };
+    const folder = scratch({ "s.json": JSON.stringify(config), "c.csv": cases, "p.csv": shuffled });
+    const { results } = await bench({ suite: join(folder, "s.json"), out: join(folder, "run") });
+    expect(results[0].accuracy).toBe(1);
+  });
+
+  it("is refused when options come from the data, and the answers cannot be lined up with them", async () => {
+    const questions = { q: { type: "choice" } };
+    await expect(replay("answer\n0\n1\n", { questions })).rejects.toThrow(/no answer is among the labels/);
+    await expect(replay('{"probs":[0.9,0.1]}\n{"probs":[0.2,0.8]}\n', { questions })).rejects.toThrow(
+      /order of the list/,
+    );
   });
 });

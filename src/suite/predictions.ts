@@ -5,19 +5,19 @@ import { defineEngine, type Reply } from "../core/define-engine.js";
 import type { Engine } from "../core/engine.js";
 import { inputError } from "../core/errors.js";
 import { hashOf } from "../core/identity.js";
-import { isRecord, put } from "../core/json.js";
+import { isRecord, own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { PreparedQuestion } from "../core/prepare.js";
 import type { Questions } from "../core/question.js";
 import { MiB } from "../core/units.js";
 import type { RawAnswer } from "../core/validate.js";
 import type { Column, Records, Row } from "../formats/records/index.js";
-import { UniqueIds } from "../formats/records/unique-ids.js";
 import { decimalMarkOf, embeddedJson, isBlank, isMissingMark, isScalar, numberOf } from "../formats/records/values.js";
 import type { EngineSettings } from "./engine-settings.js";
-import { type LabelReader, labelReaders } from "./labels.js";
+import { type LabelReader, labelReaders, shown } from "./labels.js";
 import type { Suite } from "./load.js";
 import { type AnswerColumns, openPredictions, type PredictionFile } from "./prediction-file.js";
+import { joinToCases } from "./prediction-join.js";
 
 /** What a row says about one question, with its numbers read. */
 interface Recorded {
@@ -37,28 +37,34 @@ interface Prediction extends Pick<Row, "line" | "key"> {
   readonly model: string | null;
 }
 
-const NO_ROW = failure("unavailable", "no_prediction", "The file of predictions has no row for this case.");
+const NO_ROW = failure("unavailable", "no_prediction", "The file of predictions has no row with the id of this case.");
 const NO_COLUMN = failure("unsupported", "no_prediction", "The file of predictions has no column for this question.");
 const NOT_OFFERED = failure("invalid", "unknown_choice", "The answer is not one of the options offered.");
 
 /** An engine that looks up answers recorded elsewhere, by the id of the case. */
-export async function predictionsEngine(name: string, settings: EngineSettings, suite: Suite): Promise<Engine> {
+export async function predictionsEngine(
+  name: string,
+  settings: EngineSettings,
+  suite: Suite,
+  assumptions?: Set<string>,
+): Promise<Engine> {
   const ownQuestions = new Map<string, Questions>();
   for (const { id, questions } of suite.cases) if (questions !== suite.questions) ownQuestions.set(id, questions);
   const sets = [...new Set([suite.questions, ...ownQuestions.values()])];
   const ids = [...new Set(sets.flatMap((questions) => Object.keys(questions)))];
   const bare = sets.every((questions) => Object.keys(questions).length <= 1);
-  const file = await openPredictions(name, settings, suite.folder, ids, bare);
+  const opened = await openPredictions(name, settings, suite.folder, ids, bare);
+  const file = settings.columns?.id === undefined ? withCaseIds(opened, suite) : opened;
   const rows = await readPredictions(file, settings.model ?? null, suite.questions);
-  const caseIds = suite.rowIds ?? suite.cases.map(({ id }) => id);
-  const byId = joinsById(file, rows, caseIds, settings);
-  const byCase = byId ? joinById(file, rows) : joinByPosition(file, rows, caseIds);
+  const { byCase, byId } = joinToCases(file, rows, suite, settings);
+  if (!byId) assumptions?.add(`The rows of ${file.path} are joined to the cases by position.`);
+  for (const id of suite.inferred ?? []) checkInferred(file, rows, id, suite);
   const positions = new Map([...file.answers.keys()].map((id, at) => [id, at]));
   const rules = sets.map((questions) => [...labelReaders(questions).values()].map((reader) => reader.rules));
   const version = hashOf([
     await contentHash(file.path),
     settings.columns ?? {},
-    byId || caseIds,
+    byId || [...byCase.keys()],
     rules,
     statesById(suite),
   ]);
@@ -79,6 +85,40 @@ export async function predictionsEngine(name: string, settings: EngineSettings, 
       return { answers, model: row.model, latencyMs: row.latencyMs, costUsd: row.costUsd };
     },
   });
+}
+
+/** The column that holds the cases' ids serves here too, where this file has one of its name. */
+function withCaseIds(file: PredictionFile, { caseFile }: Suite): PredictionFile {
+  const name = caseFile?.id?.ref;
+  return { ...file, id: (typeof name === "string" && file.records.find(name)) || file.id };
+}
+
+/** Options that come from the data take in any answer, and have no order of the user's, so a mismatch would only score 0. */
+function checkInferred(
+  { records, answers }: PredictionFile,
+  rows: readonly Prediction[],
+  id: string,
+  suite: Suite,
+): void {
+  const reader = labelReaders(suite.questions).get(id);
+  const position = [...answers.keys()].indexOf(id);
+  if (position < 0 || reader?.question.type !== "choice") return;
+  const given = rows.map(({ recorded }) => recorded[position]!);
+  const columns = answers.get(id)!;
+  const remedy = `List the options of ${quoted(id)} as its \`criteria\``;
+  if (given.some(({ answer, distribution }) => isBlank(answer) && distribution && !distribution.labels)) {
+    const problem = "a list does not say which option each probability is for.";
+    throw inputError(records.place(undefined, columns.probabilities), problem, `${remedy}, in the order of the list.`);
+  }
+  const labels = new Set(suite.cases.flatMap(({ labels }) => own(labels, id)?.acceptable ?? []));
+  const said = [...new Set(given.map(({ answer }) => answer))].filter((answer) => !isBlank(answer)).filter(isScalar);
+  if (labels.size === 0 || said.length === 0 || said.some((answer) => labels.has(reader.read(answer)!))) return;
+  const problem = `no answer is among the labels: ${shown(said[0]!)} against ${shown([...labels][0]!)}.`;
+  throw inputError(
+    records.place(undefined, columns.answer),
+    problem,
+    `Write them alike. ${remedy} if they truly differ.`,
+  );
 }
 
 async function readPredictions(
@@ -184,49 +224,6 @@ function rawAnswer(recorded: Recorded, question: PreparedQuestion, reader: Label
     else if (share > 0) return failure("invalid", "option_mismatch", "A probability is for an option not offered.");
   }
   return { value, noul, probabilities };
-}
-
-/** Cases without ids go by position from 1, and another program's row numbers must not pass for those. */
-function joinsById(
-  file: PredictionFile,
-  rows: readonly Prediction[],
-  caseIds: readonly string[],
-  settings: EngineSettings,
-): boolean {
-  if (!file.id) return false;
-  const known = new Set(caseIds);
-  const matches = rows.filter(({ id }) => known.has(id!)).length;
-  const positional = caseIds.every((id, at) => id === String(at + 1));
-  if (positional && settings.columns?.id === undefined) return matches === rows.length;
-  const place = file.records.place(undefined, file.id);
-  if (positional && rows.some(({ id }) => id === "0")) {
-    const remedy = "Map `cases.id` to the same ids, or set `columns.id` to false to join by position.";
-    throw inputError(place, "these ids count from 0, and the cases from 1.", remedy);
-  }
-  if (matches > 0 || caseIds.length === 0) return true;
-  const remedy = `Map \`columns.id\` and \`cases.id\` to the same ids. The first case's is ${quoted(caseIds[0]!)}.`;
-  throw inputError(place, "none of these is the id of a case.", remedy);
-}
-
-function joinById({ records, id: column }: PredictionFile, rows: readonly Prediction[]): Map<string, Prediction> {
-  const ids = new UniqueIds(records, column);
-  return new Map(
-    rows.map((row) => {
-      if (row.id === undefined) throw records.error(row, column, "this row has no id.", "Give it its case's id.");
-      ids.claim(row.id, row);
-      return [row.id, row];
-    }),
-  );
-}
-
-function joinByPosition(
-  { records }: PredictionFile,
-  rows: readonly Prediction[],
-  caseIds: readonly string[],
-): Map<string, Prediction> {
-  if (rows.length === caseIds.length) return new Map(caseIds.map((id, at) => [id, rows[at]!]));
-  const problem = `it has ${rows.length} rows for ${caseIds.length} cases, so they cannot be joined by position.`;
-  throw inputError(records.place(), problem, "Give it a row for each case, or map `columns.id`.");
 }
 
 /** A run keeps answers by state, and rows are found by id, so the answers hold only while each id has the same state. */

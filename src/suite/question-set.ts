@@ -136,6 +136,13 @@ export class QuestionSet {
     for (const [id, reader] of setLabelRules(questions, rules)) {
       const entries = this.entriesOf(id);
       for (const entry of entries) readEntry(entry, reader);
+      if (
+        reader.rules.yes_label !== undefined &&
+        entries.length > 0 &&
+        entries.every(({ label }) => label.expected === "false")
+      ) {
+        remarks.warnings.push(`No label of ${quoted(id)} is its \`yes_label\`, so every case counts as a no.`);
+      }
       if (mayCountFromOne(entries, reader)) {
         remarks.warnings.push(
           `No label of ${quoted(id)} is 0, its lowest level. If the scale starts at 1, set \`first_level: 1\`; if not, \`first_level: 0\`.`,

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { failure, type Result } from "../core/answer.js";
 import { closeAll, type Engine, type EngineInfo, wrapEngine } from "../core/engine.js";
 import { inputError } from "../core/errors.js";
+import { writeAtomically } from "../core/files.js";
 import { count } from "../core/format.js";
-import { stateHash } from "../core/identity.js";
+import { likenessHash, stateHash } from "../core/identity.js";
 import { prepareQuestions } from "../core/prepare.js";
 import { FREE } from "../core/price.js";
 import { VERSION } from "../core/version.js";
@@ -16,10 +19,16 @@ import type { EngineSettings } from "./engine-settings.js";
 import { trainingSets } from "./folds.js";
 
 const FOLDS = 5;
+const TOO_RARE = failure(
+  "unsupported",
+  "untrained_question",
+  "No other fold has labels to learn this question from. Label several cases for each answer.",
+);
 
 interface Example extends TrainingCase {
   readonly id: string;
   readonly hash: string;
+  readonly likeness: string;
 }
 
 /** An engine that learns from a suite's labels, and never from the case or the group that it answers. */
@@ -51,8 +60,12 @@ export function learnedEngine(name: string, settings: EngineSettings, learn: Lea
   return lazyEngine(name, info, async () => {
     const engine: Engine & { save?(path: string): Promise<void> } = await learn(examples, { name, seed, signal });
     // The engine's name always leads to its latest model. A lock uses the model's own id, which no later run replaces.
-    for (const file of modelFolder ? [engine.info?.model ?? name, name] : []) {
-      await engine.save?.(join(modelFolder!, `${encodeURIComponent(file)}.model`));
+    if (modelFolder && engine.save) {
+      const [own, latest] = [engine.info!.model!, name].map((file) =>
+        join(modelFolder, `${encodeURIComponent(file)}.model`),
+      );
+      await engine.save(own!);
+      writeAtomically(latest!, readFileSync(own!));
     }
     return engine;
   });
@@ -66,7 +79,8 @@ function examplesOf(cases: readonly Case[]): Example[] {
     known.set(
       cases,
       stated.map(({ id, state, images, questions, labels, group }) => {
-        return { id, state: state!, images, questions, labels, group, hash: stateHash(state!, images) };
+        const [hash, likeness] = [stateHash(state!, images), likenessHash(state!, images)];
+        return { id, state: state!, images, questions, labels, group, hash, likeness };
       }),
     );
   }
@@ -74,9 +88,15 @@ function examplesOf(cases: readonly Case[]): Example[] {
 }
 
 function withoutOverlap(train: readonly Example[], cases: readonly Example[], { warnings }: BuildContext): Example[] {
-  const states = new Set(cases.map(({ hash }) => hash));
+  const states = new Set(cases.map(({ likeness }) => likeness));
   const groups = new Set(cases.map(({ group }) => group));
-  const kept = train.filter(({ hash, group }) => !states.has(hash) && (group === undefined || !groups.has(group)));
+  const kept = train.filter(
+    ({ likeness, group }) => !states.has(likeness) && (group === undefined || !groups.has(group)),
+  );
+  if (kept.length === 0 && train.length > 0) {
+    const remedy = "Give other cases to train on, or a share such as 0.5, or leave `train` out to score out of fold.";
+    throw inputError("train", "every training row has the same state or group as one of the cases.", remedy);
+  }
   if (kept.length < train.length) {
     const overlap = count(train.length - kept.length, "training row");
     warnings.add(`Training leaves out ${overlap} with the same state or group as one of the cases.`);
@@ -104,7 +124,7 @@ async function outOfFold(
 ): Promise<Engine> {
   const { name, seed } = fitting;
   const units = linkedUnits(
-    cases.map(({ hash }) => hash),
+    cases.map(({ likeness }) => likeness),
     cases.map(({ group }) => group),
   );
   const strata = cases.map(({ labels }) => Object.values(labels)[0]?.expected);
@@ -121,10 +141,11 @@ async function outOfFold(
     if (!engine)
       throw inputError(`engine ${name}`, "it can answer only the suite's own cases.", "Give the suite `train`.");
     const decision = await engine.decide(request, options);
-    const answers = Object.entries(decision.answers).map(([id, result]) => [
-      id,
-      result.ok && !result.forced ? { ...result, model } : result,
-    ]);
+    const shown = (result: Result): Result => {
+      if (!result.ok) return result.code === "untrained_question" ? TOO_RARE : result;
+      return result.forced ? result : { ...result, model };
+    };
+    const answers = Object.entries(decision.answers).map(([id, result]) => [id, shown(result)]);
     return {
       ...decision,
       answers: Object.fromEntries(answers),

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { inputError, SurelineError, systemCode, usageError } from "../core/errors.js";
 import { isRecord, type JsonObject, jsonProblem } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
+import { optionCheck } from "../core/options.js";
 import { thrownText } from "../core/thrown.js";
 import { MiB } from "../core/units.js";
 import { VERSION } from "../core/version.js";
@@ -70,8 +71,20 @@ export interface Journal extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+const checkJournal = optionCheck<JournalOptions>("openJournal")(
+  "journal",
+  "runId",
+  "metadata",
+  "rotate",
+  "rotateBytes",
+  "onError",
+  "strict",
+  "telemetry",
+);
+
 /** Records actions and labels with no engine, as from another process days later. */
 export function openJournal(options: JournalOptions = {}): Journal {
+  checkJournal(options);
   return new RunJournal(options, false);
 }
 

@@ -5,6 +5,7 @@ import { usageError } from "../core/errors.js";
 import { stateHash } from "../core/identity.js";
 import { jsonProblem, parseJson } from "../core/json.js";
 import { LIMITS } from "../core/limits.js";
+import { checkNames, optionCheck } from "../core/options.js";
 import { type PreparedQuestion, plainQuestion, prepareQuestions, prepareRequest } from "../core/prepare.js";
 import { isFree } from "../core/price.js";
 import type { Questions, State } from "../core/question.js";
@@ -96,6 +97,22 @@ interface Asked {
   readonly images: number | undefined;
 }
 
+const checkRecorder = optionCheck<RecorderOptions>("recorder")(
+  "journal",
+  "runId",
+  "metadata",
+  "rotate",
+  "rotateBytes",
+  "onError",
+  "strict",
+  "telemetry",
+  "phase",
+  "recordInputs",
+  "redact",
+  "audit",
+  "shadow",
+);
+
 const CANCELLED = failure("unavailable", "cancelled", "The caller cancelled the request.");
 
 class Recording<Extra, Added> {
@@ -112,6 +129,7 @@ class Recording<Extra, Added> {
     if (typeof engine?.decide !== "function") {
       throw usageError("recorder", "its first argument is not an engine.", "With no engine, use openJournal.");
     }
+    checkRecorder(options);
     checkAudit(options.audit);
     observationTime({ phase: options.phase }, 0);
     this.journal = new RunJournal(options, options.recordInputs === true);
@@ -280,6 +298,7 @@ function cancelledDecision({ name, info }: Named, { questions }: Asked, latencyM
 
 function checkAudit(audit: AuditOptions | undefined): void {
   if (audit === undefined) return;
+  checkNames("audit", audit, ["probability", "among", "recordInputs", "random"]);
   if (!(typeof audit.probability === "number" && audit.probability >= 0 && audit.probability <= 1)) {
     throw usageError("audit.probability", "it is not a probability.", "Give a number from 0 to 1, such as 0.02.");
   }

@@ -1,15 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { statSync } from "node:fs";
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Budget } from "../bench/budget.js";
 import { checkOptions, type Progress } from "../bench/options.js";
-import { OutageWatch } from "../bench/outage.js";
+import { OutageWatch, PATIENCE } from "../bench/outage.js";
 import type { Decision, DecisionRequest, Engine } from "../core/engine.js";
 import { inputError, usageError } from "../core/errors.js";
 import { count } from "../core/format.js";
 import { parseObject } from "../core/json.js";
 import { tidy } from "../core/rounding.js";
 import { DAY_MS } from "../core/units.js";
+import { Workers } from "../core/workers.js";
 import { eachPacket } from "../formats/decision-metrics/packets.js";
 import { fileSize } from "../formats/records/index.js";
 import { journalFileName } from "../journal/file.js";
@@ -25,7 +26,7 @@ export interface ReplayOptions {
   /** It is closed at the end. */
   readonly engine: Engine;
   /** The new journal. By default, a new file under `replays`. */
-  readonly output?: string;
+  readonly out?: string;
   /** Sends only the first so many. */
   readonly limit?: number;
   /** Stops before spending more dollars than this. */
@@ -43,7 +44,7 @@ export interface ReplayOptions {
 }
 
 export interface ReplayResult {
-  readonly output: string;
+  readonly out: string;
   readonly outcome: "replay_complete" | "limit" | "cost_limit" | "unknown_cost" | "engine_down" | "interrupted";
   readonly total: number;
   readonly replayed: number;
@@ -60,9 +61,6 @@ interface Item {
   readonly labels?: ReadonlyMap<string, LabelEvent>;
 }
 
-const FAILURES_IN_A_ROW = 16;
-const BREATH_MS = 50;
-
 /** Sends recorded requests to an engine and journals its answers. Nothing is acted on. */
 export function replay(options: ReplayOptions): Promise<ReplayResult> {
   return withSpool((spool) => replayWith(spool, options));
@@ -70,15 +68,15 @@ export function replay(options: ReplayOptions): Promise<ReplayResult> {
 
 async function replayWith(spool: Spool, options: ReplayOptions): Promise<ReplayResult> {
   const { input, engine, limit, maxCost, concurrency, cadenceMs, deadlineMs, recordInputs } = options;
-  const { output = `replays/${journalFileName(crypto.randomUUID())}` } = options;
+  const { out = `replays/${journalFileName(crypto.randomUUID())}` } = options;
   let journal: Recorder | undefined;
   try {
-    checkReplay(options, output);
+    checkReplay(options, out);
     const { items, total, warnings } = await readItems(input, spool, limit);
     await engine.ready?.();
     const settings = { limit, max_cost_usd: maxCost, concurrency, cadence_ms: cadenceMs, deadline_ms: deadlineMs };
     const metadata = { command: "replay", mode: "replay", ...settings };
-    journal = recorder(engine, { journal: output, rotate: false, strict: true, onError() {}, recordInputs, metadata });
+    journal = recorder(engine, { journal: out, rotate: false, strict: true, onError() {}, recordInputs, metadata });
 
     const replayer = new Replayer(journal, items, options);
     await replayer.run();
@@ -86,16 +84,13 @@ async function replayWith(spool: Spool, options: ReplayOptions): Promise<ReplayR
     const finished = items.length < total ? "limit" : "replay_complete";
     const outcome = replayed === items.length ? finished : (replayer.stopped ?? "interrupted");
     journal.outcome(outcome, { failed_requests: failed, known_api_cost_usd: spentUsd, replayed, total });
-    return { output, outcome, total, replayed, failed, firstFailure, warnings };
+    return { out, outcome, total, replayed, failed, firstFailure, warnings };
   } finally {
     await (journal ?? engine).close?.();
   }
 }
 
-function checkReplay(
-  { engine, limit, maxCost, concurrency, cadenceMs, deadlineMs }: ReplayOptions,
-  output: string,
-): void {
+function checkReplay({ engine, limit, maxCost, concurrency, cadenceMs, deadlineMs }: ReplayOptions, out: string): void {
   checkOptions({ limit, maxCost, concurrency });
   for (const [name, value = 1] of [
     ["cadence", cadenceMs],
@@ -104,7 +99,7 @@ function checkReplay(
     if (!(value > 0 && value <= DAY_MS))
       throw usageError(name, `${value} is out of range.`, "Give milliseconds, up to a day.");
   }
-  if (output.endsWith(".gz")) throw usageError("--out", "a journal is written as plain text.", "Drop the .gz.");
+  if (out.endsWith(".gz")) throw usageError("--out", "a journal is written as plain text.", "Drop the .gz.");
   if (maxCost !== undefined) Budget.checkPrices([engine]);
 }
 
@@ -145,9 +140,8 @@ class Replayer {
   firstFailure: string | null = null;
   spentUsd = 0;
   private readonly budget?: Budget;
-  private readonly watch = new OutageWatch(FAILURES_IN_A_ROW);
-  private fault?: { readonly error: unknown };
-  private lastBreath = 0;
+  private readonly watch = new OutageWatch(PATIENCE);
+  private readonly workers: Workers;
 
   constructor(
     private readonly journal: Recorder,
@@ -156,6 +150,7 @@ class Replayer {
   ) {
     if (options.maxCost !== undefined) this.budget = new Budget(options.maxCost);
     if (options.signal) setMaxListeners(0, options.signal);
+    this.workers = new Workers(options.signal);
   }
 
   get stopped(): ReplayResult["outcome"] | undefined {
@@ -163,24 +158,17 @@ class Replayer {
     return this.watch.gaveUp ? "engine_down" : this.budget?.stopped;
   }
 
-  async run(): Promise<void> {
-    const { concurrency = 1, cadenceMs } = this.options;
+  run(): Promise<void> {
+    const { concurrency = 1, cadenceMs, engine, onProgress } = this.options;
+    const total = this.items.length;
     const started = performance.now();
-    let next = 0;
-    const work = async (): Promise<void> => {
-      try {
-        while (next < this.items.length && !this.stopped && !this.fault) {
-          const position = next++;
-          await this.send(this.items[position]!, cadenceMs && started + position * cadenceMs);
-          if (performance.now() - this.lastBreath > BREATH_MS) await this.breathe();
-        }
-      } catch (error) {
-        if (!this.options.signal?.aborted) this.fault ??= { error };
-      }
-    };
-    await this.breathe();
-    await Promise.all(Array.from({ length: concurrency }, work));
-    if (this.fault) throw this.fault.error;
+    return this.workers.run({
+      tasks: total,
+      concurrency,
+      work: (position) => this.send(this.items[position]!, cadenceMs && started + position * cadenceMs),
+      isOver: () => this.stopped !== undefined,
+      report: () => onProgress?.({ activity: engine.name, done: this.replayed, total, spentUsd: this.spentUsd }),
+    });
   }
 
   private async send(item: Item, tick: number | undefined): Promise<void> {
@@ -193,8 +181,13 @@ class Replayer {
     if (this.budget && !reserved) return;
     let decision: Awaited<ReturnType<Recorder["decide"]>> | undefined;
     try {
-      if (this.stopped) return;
-      decision = await this.journal.decide(request, { phase, signal, deadlineMs, observedAt: tick });
+      if (this.stopped || this.workers.halted) return;
+      decision = await this.journal.decide(request, {
+        phase,
+        signal: this.workers.signal,
+        deadlineMs,
+        observedAt: tick,
+      });
     } finally {
       this.budget?.settle(engine, reserved![0]!, decision);
     }
@@ -214,13 +207,5 @@ class Replayer {
     this.firstFailure ??= failure?.message ?? null;
     for (const { costUsd } of decision.calls) this.spentUsd = tidy(this.spentUsd + (costUsd ?? 0));
     this.watch.see(decision);
-  }
-
-  /** An engine that never waits would otherwise keep Ctrl-C and the progress bar from being served. */
-  private breathe(): Promise<void> {
-    const { replayed: done, items, spentUsd } = this;
-    this.lastBreath = performance.now();
-    this.options.onProgress?.({ activity: this.options.engine.name, done, total: items.length, spentUsd });
-    return nextTurn();
   }
 }

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import type { BenchOptions } from "../../bench/options.js";
 import { usageError } from "../../core/errors.js";
-import { dollars } from "../../core/format.js";
 import { shellWord } from "../../core/shell.js";
+import { spentWords } from "../../report/words.js";
 import type { RunResults } from "../../run/results.js";
 import { DEFAULT_SUITE, example, list, number, share } from "../arguments.js";
 import { EXIT } from "../exit.js";
@@ -89,7 +89,7 @@ const STOPS: Readonly<Record<string, readonly [cause: string, change: string]>> 
 };
 
 function closingLine(results: RunResults): string {
-  const spent = results.spent_usd > 0 ? ` It has cost ${dollars(results.spent_usd)}.` : "";
+  const spent = results.spent_usd > 0 ? ` It has cost ${spentWords(results)}.` : "";
   const again = `run it again with --out ${shellWord(results.run)}`;
   if (results.stopped !== null) {
     const [cause, change] = STOPS[results.stopped] ?? STOPS.interrupted!;
@@ -105,6 +105,6 @@ function isIncomplete({ results }: RunResults): boolean {
 }
 
 function exitStatus(results: RunResults): number {
-  if (isIncomplete(results)) return EXIT.service;
+  if (results.stopped !== "interrupted" && isIncomplete(results)) return EXIT.service;
   return [null, "limit", "other_engines"].includes(results.stopped) ? EXIT.done : EXIT.inconclusive;
 }

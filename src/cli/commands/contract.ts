@@ -101,7 +101,7 @@ function compare(path: string, flags: CompareFlags): Promise<void> {
 async function check(path: string, flags: CompareFlags, sides: Partial<ContractOptions>): Promise<void> {
   const { runCheck } = await import("../../contracts/check.js");
   const files = flags.junit || flags.markdown ? await import("../../report/ci/files.js") : undefined;
-  files?.refuseOverlap(flags, [path, flags.answers, flags.from, flags.config]);
+  files?.checkCiPaths(flags, [path, flags.answers, flags.from, flags.config]);
   const report = await runCheck({ ...optionsOf(path, flags), ...sides }).catch((error) => {
     files?.writeCiError(flags, path, error);
     throw error;

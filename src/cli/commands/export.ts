@@ -6,8 +6,7 @@ import { example, list, outAlias } from "../arguments.js";
 import { exitOnSignal } from "../interrupt.js";
 import { print, printJson, warn } from "../output.js";
 
-interface Flags extends Omit<CaseExportOptions, "paths" | "output"> {
-  readonly out: string;
+interface Flags extends Omit<CaseExportOptions, "paths"> {
   readonly format: "cases" | "parquet";
   readonly teacherBackend?: string;
   readonly includeText?: boolean;
@@ -49,7 +48,7 @@ async function run(paths: string[], flags: Flags): Promise<void> {
     throw usageError(flag, `it is for --format ${other}.`, "Leave it out, or change the format.");
   }
   if (flags.format === "parquet") exitOnSignal();
-  const options = { ...flags, paths, output: flags.out, teacher: flags.teacher ?? flags.teacherBackend };
+  const options = { ...flags, paths, teacher: flags.teacher ?? flags.teacherBackend };
   const result =
     flags.format === "cases"
       ? await (await import("../../tracing/export/cases.js")).exportCases(options)

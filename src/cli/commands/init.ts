@@ -1,6 +1,7 @@
-import { writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { fileError } from "../../core/errors.js";
+import { writeAtomically } from "../../core/files.js";
 import { shellWord } from "../../core/shell.js";
 import { DEFAULT_SUITE, example, repeated } from "../arguments.js";
 import { note } from "../output.js";
@@ -23,11 +24,9 @@ export function define(command: Command): void {
     .addHelpText("after", example("init cases.csv", "init tickets.csv --state Message --label Team --label Urgent"))
     .action(async (cases: string, { out, label, ...options }: Flags) => {
       const { draftSuite } = await import("../../suite/init.js");
-      await writeFile(out, await draftSuite(cases, out, { ...options, labels: label }), { flag: "wx" }).catch(
-        (error: unknown) => {
-          throw fileError(out, error);
-        },
-      );
+      const suite = await draftSuite(cases, out, { ...options, labels: label });
+      if (existsSync(out)) throw fileError(out, { code: "EEXIST" });
+      writeAtomically(out, suite);
       note(`Wrote ${out}. Describe the question and its options there, then run: sureline bench ${shellWord(out)}`);
     });
 }

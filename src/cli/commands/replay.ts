@@ -55,15 +55,15 @@ async function run(input: string, flags: Flags): Promise<void> {
   // If the summary cannot be made, it is better to know before anything is paid for.
   await loadDuckDb();
   const engine = await selectEngine({ engine: flags.engine ?? flags.backend, config: flags.config, onWarning: warn });
-  const options = { ...flags, input, output: flags.out, engine, cadenceMs: flags.cadence, deadlineMs: flags.deadline };
+  const options = { ...flags, input, engine, cadenceMs: flags.cadence, deadlineMs: flags.deadline };
   const result = await interruptible((signal) =>
     replay({ ...options, signal, onProgress: progress.update }).finally(progress.stop),
   );
-  await printSummary(await summarize({ paths: [result.output] }), flags.json);
+  await printSummary(await summarize({ paths: [result.out] }), flags.json);
   for (const warning of result.warnings) warn(warning);
   if (result.firstFailure !== null) warn(`${whole(result.failed)} failed. The first: ${result.firstFailure}`);
-  const { replayed, total, outcome, output } = result;
-  note(`Replayed ${whole(replayed)} of ${whole(total)}${STOPS[outcome]}. The journal is ${output}.`);
+  const { replayed, total, outcome, out } = result;
+  note(`Replayed ${whole(replayed)} of ${whole(total)}${STOPS[outcome]}. The journal is ${out}.`);
   const planned = outcome === "replay_complete" || outcome === "limit";
   process.exitCode = result.failed > 0 ? EXIT.service : planned ? EXIT.done : EXIT.inconclusive;
 }

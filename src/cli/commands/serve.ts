@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { usageError } from "../../core/errors.js";
-import type { ServeOptions } from "../../server/index.js";
+import type { ServeOptions } from "../../server/gateway/options.js";
 import { example, number, share } from "../arguments.js";
 import { interruptible } from "../interrupt.js";
 import { note, print, warn } from "../output.js";
@@ -48,7 +48,12 @@ async function run(named: string | undefined, flags: Flags): Promise<void> {
     throw usageError("--config", "a suite is named already.", "Give only one of them.");
   }
   const [suite, audit] = [named ?? flags.config, auditOf(flags)];
-  const gateway = await (await import("../../server/index.js")).serve({ ...flags, suite, audit, onWarning: warn });
+  const gateway = await (await import("../../server/gateway/serve.js")).serve({
+    ...flags,
+    suite,
+    audit,
+    onWarning: warn,
+  });
   await interruptible(async (signal) => {
     note(`Serving ${gateway.engine}${flags.lock ? ` under ${flags.lock}` : ""}. Decisions go to ${flags.journal}.`);
     print(gateway.url);

@@ -34,7 +34,7 @@ export function define(command: Command): void {
 async function run(first: string, second: string | undefined, flags: Flags): Promise<void> {
   const { runUpgrade } = await import("../../contracts/upgrade/upgrade.js");
   const files = await import("../../report/ci/files.js");
-  files.refuseOverlap(flags, [flags.labels, flags.out, flags.lock, flags.newLock]);
+  files.checkCiPaths(flags, [flags.labels, flags.out, flags.lock, flags.newLock]);
   const report = await runUpgrade({ ...flags, run: [first, second ?? first] }).catch((error) => {
     files.writeCiError(flags, first, error);
     throw error;

@@ -6,8 +6,9 @@ import { groupBy } from "../../core/group.js";
 import { isRecord, orderedObject, own } from "../../core/json.js";
 import { quoted } from "../../core/nearest.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
+import { type Records, readRecords } from "../../formats/records/index.js";
 import { jsonlSource } from "../../formats/records/json.js";
-import { isBlank, isScalar } from "../../formats/records/values.js";
+import { isBlank, isScalar, numberOf } from "../../formats/records/values.js";
 import type { Observation } from "../../run/observation.js";
 import type { RunCase, RunQuestion } from "../../run/plan.js";
 import type { Run } from "../../run/run.js";
@@ -85,7 +86,8 @@ export async function isReplaceable(path: string): Promise<boolean> {
 export async function readLabels(path: string, run: Run): Promise<Map<string, Map<string, Label>>> {
   const cases = new Map(run.plan.cases.map((one) => [one.key, one]));
   const labels = new Map<string, Map<string, Label>>();
-  for await (const { row, key, place } of rowsOf(path)) {
+  const records = await readRecords(path, { names: ["id", "label", "expected", ...run.questionIds] });
+  for await (const { row, key, place } of records.isTable ? await tableRows(records, run) : rowsOf(path)) {
     const one = cases.get(key);
     if (!one) throw inputError(place, `this case is not in ${run.folder}.`, "Use the file written for that run.");
     if (labels.has(key)) throw inputError(place, "this case is listed twice.", "Remove one of its lines.");
@@ -129,7 +131,45 @@ function outcomeOf(label: unknown, question: RunQuestion, place: string): string
   throw inputError(place, problem, remedy);
 }
 
-async function* rowsOf(path: string): AsyncGenerator<{ row: Row; key: string; place: string }> {
+interface LabelledRow {
+  readonly row: Row;
+  readonly key: string;
+  readonly place: string;
+}
+
+/** A spreadsheet has the cases' ids, and a column of labels for each question, or one for the only question. */
+async function tableRows(records: Records, run: Run): Promise<LabelledRow[]> {
+  const ids = run.questionIds;
+  const idColumn = await records.require("id", "--labels");
+  const only = ids.length === 1 ? (records.find("expected") ?? records.find("label")) : undefined;
+  const columns = ids.map((id) => [id, records.find(`expected.${id}`) ?? records.find(id) ?? only] as const);
+  if (columns.every(([, column]) => !column)) {
+    throw inputError(
+      records.place(),
+      "it has no column of labels.",
+      `Name one after a question, such as ${quoted(ids[0]!)}.`,
+    );
+  }
+  const keys = new Map(run.plan.cases.map(({ id, key }) => [id, key]));
+  const rows: LabelledRow[] = [];
+  await records.each((row) => {
+    const given = columns
+      .map(([id, column]) => [id, column?.read(row)] as const)
+      .filter(([, label]) => !isBlank(label));
+    // A number in a spreadsheet is a number, and so meets the check on how levels are counted.
+    const expected = orderedObject(
+      given.map(([id, label]) => [id, isLevel(run, id) ? (numberOf(label) ?? label) : label]),
+    );
+    rows.push({ row: { expected }, key: keys.get(records.name(row, idColumn) ?? "") ?? "", place: records.place(row) });
+  });
+  return rows;
+}
+
+function isLevel({ plan }: Run, question: string): boolean {
+  return plan.questions.some(({ id, type }) => id === question && type === "score");
+}
+
+async function* rowsOf(path: string): AsyncGenerator<LabelledRow> {
   for await (const batch of jsonlSource(path).batches()) {
     for (const { line, value: row } of batch) {
       const place = `${path}, line ${line}`;

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { inputError, usageError } from "../../core/errors.js";
+import { checkReplaceable, sameFile } from "../../core/files.js";
 import { quoted } from "../../core/nearest.js";
 import { policyFor } from "../../policy/apply.js";
-import { readLock, writeLock } from "../../policy/lock.js";
-import { sameFile } from "../paths.js";
+import { LOCK_START, readLock, writeLock } from "../../policy/lock.js";
 import { deployedPolicy, judgeActions, type LockTrial, recalibrate } from "./actions.js";
 import type { Pair } from "./pairs.js";
 import type { LockVerdict, QuestionVerdict } from "./results.js";
@@ -27,6 +27,7 @@ export async function tryLock(
   if (sameFile(path, out)) {
     throw usageError(out, "the new lock would replace the deployed one.", "Choose another path with --new-lock.");
   }
+  checkReplaceable(out, "a lock file", LOCK_START);
   const trial = { ...setting, lock: await readLock(path) };
   const deployed = judged.map(({ question }) => deployedPolicy(trial, question));
   const policies = deployed.filter((policy) => policy !== undefined);

@@ -265,3 +265,11 @@ it("takes no bare number for a level when the suite counts from 1", async () => 
   await expect(withLabel(2)).rejects.toThrow(/2 is ambiguous/);
   for (const label of ["2", "good"]) expect((await withLabel(label)).questions[0].gained).toBe(1);
 });
+
+it("takes labels from a spreadsheet, by the cases' ids", async () => {
+  const folder = scratch({ "labels.csv": "\ufeffLabels\r\nID;Label\r\nc0; Right\r\nc1;wrong\r\nc2;\r\n" });
+  const engines = [engineOf("old", () => says(true)), engineOf("new", (n) => says(n > 2))];
+  const { run } = await bench({ cases: casesOf(10, () => ({})), questions, engines, out: join(folder, "run") });
+  const report = await upgrade({ run, from: "old", to: "new", labels: join(folder, "labels.csv") });
+  expect(report.questions[0]).toMatchObject({ differing: 3, to_label: 1, gained: 1, lost: 1 });
+});

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { inputError, usageError } from "../../core/errors.js";
+import { sameFile } from "../../core/files.js";
 import { count, whole } from "../../core/format.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
@@ -7,7 +8,6 @@ import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import { isOutage } from "../../run/observation.js";
 import { openRun, type Run } from "../../run/run.js";
-import { sameFile } from "../paths.js";
 import { differs } from "./difference.js";
 import { DISAGREEMENTS_FILE, isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
 import { failLevel, judgeQuestion } from "./judge.js";
@@ -49,7 +49,7 @@ export async function runUpgrade(options: UpgradeOptions): Promise<UpgradeReport
   const remarked = [
     ...from.run.warnings,
     ...to.run.warnings,
-    ...remarks(from, to, engines, judged),
+    ...remarks(from, to, engines, judged, pairs.flat()),
     ...locked.warnings,
   ];
   const warnings = [...new Set(remarked)];
@@ -113,15 +113,16 @@ function* remarks(
   to: Contestant,
   engines: Pick<UpgradeReport, "from" | "to">,
   questions: readonly QuestionVerdict[],
+  pairs: readonly Pair[],
 ): Generator<string> {
   for (const { engine, models } of Object.values(engines)) {
     if (models.length > 1)
       yield `${engine}: more than one model answered, and the verdict mixes them: ${models.join(", ")}.`;
   }
-  for (const { run, engine } of [from, to]) {
-    const again = questions.flatMap(({ question }) => run.observations(engine, question).filter((row) => row.replaced));
-    if (again.length > 0)
-      yield `${engine}: ${count(again.length, "answer")} came only when asked again after a bad reply.`;
+  for (const side of ["from", "to"] as const) {
+    const again = pairs.reduce((sum, pair) => sum + pair[side].filter((row) => row.replaced).length, 0);
+    if (again > 0)
+      yield `${engines[side].engine}: ${count(again, "answer")} came only when asked again after a bad reply.`;
   }
   for (const { question, cases, differing, to_label } of questions) {
     const planned = Math.max(...[from, to].map(({ run, engine }) => run.plannedCases(engine, question)));

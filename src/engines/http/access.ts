@@ -17,6 +17,7 @@ export interface AccessOptions {
 
 export interface Access {
   readonly url: URL;
+  readonly key?: string;
   /** The key's header, or nothing. */
   readonly credentials: Readonly<Record<string, string>>;
   /** What to do if the server turns the credentials down. */
@@ -76,7 +77,7 @@ export function resolveAccess(provider: Provider, options: AccessOptions, place:
   if (url.protocol === "http:" && !isLoopback(url.hostname)) {
     return refuse(`the key would go to ${url.host} unencrypted.`, "Use an https endpoint.");
   }
-  return { ...open, credentials: apiKeyHeader ? { [apiKeyHeader]: key } : { authorization: `Bearer ${key}` } };
+  return { ...open, key, credentials: apiKeyHeader ? { [apiKeyHeader]: key } : { authorization: `Bearer ${key}` } };
 }
 
 export function isLoopback(host: string): boolean {

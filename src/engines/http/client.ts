@@ -6,7 +6,7 @@ import type { JsonObject } from "../../core/json.js";
 import { parseObject } from "../../core/json.js";
 import { checkPrice, costOf } from "../../core/price.js";
 import { VERSION } from "../../core/version.js";
-import { type Body, fields, modelName } from "../dialects/dialect.js";
+import { type Body, fields } from "../dialects/dialect.js";
 import { modelFacts, type Provider } from "../provider.js";
 import { type Access, type AccessOptions, resolveAccess } from "./access.js";
 import { statusFailure, transportFault } from "./faults.js";
@@ -62,6 +62,9 @@ export interface Exchange<Read extends Reply> {
 }
 
 const NOT_JSON = failure("invalid", "invalid_json_response", "The reply is not a JSON object.");
+const REQUEST_ID = /^[!-~]{1,200}$/;
+/** Local servers take a stand-in such as "ollama", which may well be part of a model's name. */
+const SHORTEST_SECRET = 12;
 const OWN_FIELDS = [
   "model",
   "state",
@@ -146,7 +149,7 @@ export class HttpClient {
     }
     const latencyMs = performance.now() - started;
     const id = headerOf(response, this.provider.requestIdHeader ?? "x-request-id") ?? headerOf(response, "cf-ray");
-    const requestId = modelName(id) ?? undefined;
+    const requestId = id && REQUEST_ID.test(id) && !this.holdsKey(id) ? id : undefined;
     const parsed = response.status < 300 ? parseObject(response.body) : undefined;
     // A gateway that has already sent its 200 reports a later fault in the body.
     const { code } = fields(parsed?.error);
@@ -160,6 +163,8 @@ export class HttpClient {
     const reply = exchange.read(parsed);
     // The reply is new and ours, and copying it would show on the hot path.
     const measured: { -readonly [Key in keyof Reply]: Reply[Key] } = reply;
+    if (this.holdsKey(reply.model)) measured.model = null;
+    if (this.holdsKey(reply.checkpoint)) measured.checkpoint = undefined;
     measured.costUsd = this.costOf(reply);
     measured.latencyMs = latencyMs;
     measured.requestId = requestId;
@@ -176,6 +181,12 @@ export class HttpClient {
     this.opening = undefined;
     await (await closing)?.close();
   };
+
+  /** What a server says of itself is stored, and a careless one may echo the request there. */
+  private holdsKey(text: string | null | undefined): boolean {
+    const { key = "" } = this.access;
+    return key.length >= SHORTEST_SECRET && Boolean(text?.includes(key));
+  }
 
   private open(): Promise<Transport> {
     const { fetch } = this.options;

@@ -4,6 +4,7 @@ import { isRecord, type Json, orderedObject } from "../../core/json.js";
 import { prepareRequest } from "../../core/prepare.js";
 import type { Content, Question } from "../../core/question.js";
 import { readRecords } from "../records/index.js";
+import { readHead } from "../records/text.js";
 import { QUESTION_ID } from "./journal.js";
 import { byCodePoint } from "./packet-hash.js";
 
@@ -14,7 +15,7 @@ export interface Packet {
 
 /** Checks and visits each packet of a `packets.jsonl`. */
 export async function eachPacket(path: string, visit: (packet: Packet) => void): Promise<void> {
-  const records = await readRecords(path, { format: "jsonl" });
+  const records = await readRecords(path, { format: /^\s*\[/.test(await readHead(path, 1)) ? "json" : "jsonl" });
   await records.each((row) => {
     const place = records.place(row);
     const request = requestOf(row.value, place);

@@ -2,8 +2,9 @@ import { inputError } from "../../core/errors.js";
 import { mebibytes } from "../../core/format.js";
 import { isRecord } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
+import { MiB } from "../../core/units.js";
 import { fileSize, WHOLE_FILE_BYTES } from "../records/index.js";
-import { syntaxError } from "../records/json.js";
+import { refuseBrackets, syntaxError } from "../records/json.js";
 import { readText } from "../records/text.js";
 import { isScalar, numberOf, yesOrNo } from "../records/values.js";
 
@@ -19,6 +20,7 @@ export async function readDocument(path: string, parse: (text: string) => unknow
     throw inputError(path, `it is over ${mebibytes(WHOLE_FILE_BYTES)}.`, "Split the contract.");
   }
   const text = await readText(path);
+  if (text.length > MiB) refuseBrackets(text, path);
   try {
     return parse(text);
   } catch (error) {

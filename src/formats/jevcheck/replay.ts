@@ -20,6 +20,7 @@ import {
   textAt,
 } from "./fields.js";
 
+export const REPLAY_START = /^\s*\{\s*"(?:[^"\\]|\\.)*"\s*:\s*\{\s*"(?:model|usage|answers)"/;
 const RECORDING_VERSION = 1;
 /** jevcheck refuses a distribution whose sum is further from 1 than this. */
 const EXACT_SUM = 1e-6;

@@ -1,7 +1,8 @@
 import { inputError, type SurelineError } from "../../core/errors.js";
-import { isRecord, type Json, jsonProblem, own, parseJson } from "../../core/json.js";
+import { isNestedPast, isRecord, type Json, jsonProblem, own, parseJson } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
 import { quoted, suggest } from "../../core/nearest.js";
+import { MiB } from "../../core/units.js";
 import type { RecordHints, RecordSource, Row } from "./records.js";
 import { countLineFeeds, readText, textChunks } from "./text.js";
 
@@ -24,6 +25,7 @@ export function jsonlSource(path: string): RecordSource {
 /** An array, or the arrays under some keys of an object. */
 export async function jsonSource(path: string, hints: RecordHints): Promise<RecordSource> {
   const text = await readText(path);
+  if (text.length > MiB) refuseBrackets(text, path);
   let document: Json;
   try {
     document = parseJson(text);
@@ -67,7 +69,14 @@ function arrayKeys(document: Json, path: string, { key }: RecordHints): readonly
   return keys;
 }
 
+/** A row lies at most a few levels into its file. The exact limit is checked on what is parsed. */
+export function refuseBrackets(text: string, place: string): void {
+  if (!isNestedPast(text, 2 * LIMITS.nesting)) return;
+  throw inputError(place, `a value is nested more than ${LIMITS.nesting} levels deep.`, "Simplify it.");
+}
+
 function parseLine(text: string, path: string, line: number): Json {
+  if (text.length > MiB) refuseBrackets(text, `${path}, line ${line}`);
   let value: Json;
   try {
     // Trimming drops the byte-order mark of a file that was appended to another.

@@ -115,14 +115,14 @@ describe("JSON", () => {
   });
 });
 
-function workbook(sheets: Record<string, string>, extra: Record<string, Uint8Array> = {}): Uint8Array {
+function workbook(sheets: Record<string, string>, extra: Record<string, Uint8Array> = {}, merges = ""): Uint8Array {
   const names = Object.keys(sheets);
   const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const listed = names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="s${at}"/>`);
   const links = names.map((_, at) => `<Relationship Id="s${at}" Type="${type}/worksheet" Target="s${at}.xml"/>`);
   const parts = names.map((name, at) => [
     `xl/s${at}.xml`,
-    `<worksheet><sheetData>${sheets[name]}</sheetData></worksheet>`,
+    `<worksheet><sheetData>${sheets[name]}</sheetData>${merges}</worksheet>`,
   ]);
   parts.push(["xl/workbook.xml", `<workbook xmlns:r="${type}"><sheets>${listed.join("")}</sheets></workbook>`]);
   parts.push(["xl/_rels/workbook.xml.rels", `<Relationships>${links.join("")}</Relationships>`]);
@@ -258,4 +258,12 @@ describe("properties", () => {
     });
     await fc.assert(property, { ...options, numRuns: 400 });
   });
+});
+
+it("gives a merged cell's value to each of its rows, and leaves other blanks blank", async () => {
+  const rows = [["Threads"], ["text", "thread"], ["one", "t1"], ["two"], ["three"], ["four"]];
+  const merges = '<mergeCells><mergeCell ref="A1:B1"/><mergeCell ref="B3:B5"/></mergeCells>';
+  const path = join(scratch({ "a.xlsx": workbook({ only: sheet(rows) }, {}, merges) }), "a.xlsx");
+  const records = await readRecords(path);
+  expect(records.sample.map(({ value }) => value[1])).toEqual(["t1", "t1", "t1", ""]);
 });

@@ -24,7 +24,7 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const { names, mapped = [] } = hints;
   const byPosition = mapped.length > 0 && mapped.every((ref) => typeof ref === "number");
   const stated = hints.header ?? (byPosition ? false : undefined);
-  const start = stated === false ? 0 : headerPosition(head, names);
+  const start = stated === false ? firstRowPosition(head) : headerPosition(head, names);
   const first = head[start];
   if (!first) throw inputError(place, "it is empty.", "Check that this is the right file.");
 
@@ -95,6 +95,12 @@ function headerPosition(head: readonly Cells[], names: RecordHints["names"]): nu
   if (best === -1 || named[wide] === named[best]) return wide;
   // One name below a row of the same width may be a label, such as "question".
   return named[best]! >= 2 || best < wide || filled[best]! > filled[wide]! ? best : wide;
+}
+
+/** With no header to go by, only a lone cell above a wider table is evidently a title. */
+function firstRowPosition(head: readonly Cells[]): number {
+  const isWide = commonest(head.map(({ value }) => value.length)) > 1;
+  return isWide && head[0]!.value.length === 1 && head[1]!.value.length > 1 ? 1 : 0;
 }
 
 /** Labels repeat down their column, and a column's name does not. */

@@ -1,14 +1,5 @@
+import { fold } from "../../core/fold.js";
 import { parseJson } from "../../core/json.js";
-
-/** Text as people compare it: case, Unicode form and stray spaces aside. */
-export function fold(text: string): string {
-  return text
-    .normalize("NFKC")
-    .replace(/\u200b/g, "")
-    .trim()
-    .replace(/\s+/g, " ")
-    .toLowerCase();
-}
 
 /** The same for `True Label`, `true_label` and `true-label`. */
 export function nameKey(name: string): string {

@@ -2,13 +2,14 @@ import { readFile } from "node:fs/promises";
 import { unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/node";
 import { inputError, SurelineError } from "../../core/errors.js";
+import { fold } from "../../core/fold.js";
 import { mebibytes } from "../../core/format.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { MiB } from "../../core/units.js";
+import { columnNumber, fillMergedRows, sheetParts, xmlOf } from "./merged-cells.js";
 import { type RecordHints, type RecordSource, SAMPLE_ROWS } from "./records.js";
 import { type Cells, isFilled, namesIn, TITLE_ROWS, tableSource } from "./table.js";
 import { withLineFeeds } from "./text.js";
-import { fold } from "./values.js";
 
 const UNPACKED_BYTES = 256 * MiB;
 const SHEET_CELLS = 20_000_000;
@@ -29,46 +30,46 @@ export async function workbookSource(path: string, hints: RecordHints): Promise<
 async function readSheets(path: string): Promise<Sheet[]> {
   const bytes = await readFile(path);
   try {
-    const sheets = await readWorkbook(bounded(bytes, path), { trim: false });
-    return sheets.map(({ sheet, data }) => ({
-      name: sheet,
-      rows: data.map((cells, at) => ({ line: at + 1, value: cells.map(cellText) })).filter(isFilled),
-    }));
+    const parts = unpacked(bytes, path);
+    const xml = sheetParts(parts);
+    // Packed again without compression, so that the library unpacks nothing that was not counted.
+    const sheets = await readWorkbook(Buffer.from(zipSync(parts, { level: 0 }).buffer), { trim: false });
+    return sheets.map(({ sheet, data }, position) => {
+      const rows = data.map((cells, at) => ({ line: at + 1, value: cells.map(cellText) })).filter(isFilled);
+      fillMergedRows(rows, xml[position]);
+      return { name: sheet, rows };
+    });
   } catch (error) {
     if (error instanceof SurelineError) throw error;
     throw inputError(path, "it is not an .xlsx workbook, or is damaged or has a password.", AS_CSV);
   }
 }
 
-/** The workbook without compression. No part outgrows the size it declares, so the sum of those is a true bound. */
-function bounded(bytes: Uint8Array, path: string): Buffer {
-  let unpacked = 0;
+/** No part outgrows the size it declares, so the sum of those is a true bound. */
+function unpacked(bytes: Uint8Array, path: string): Record<string, Uint8Array> {
+  let total = 0;
   const parts = unzipSync(bytes, {
     filter({ name, size, originalSize }) {
       if (!/\.(xml|rels)$/.test(name)) return false;
-      unpacked += Math.max(size, originalSize);
-      if (unpacked <= UNPACKED_BYTES) return true;
+      total += Math.max(size, originalSize);
+      if (total <= UNPACKED_BYTES) return true;
       throw inputError(path, `it unpacks to more than ${mebibytes(UNPACKED_BYTES)}.`, AS_CSV);
     },
   });
   if (Object.values(parts).reduce((cells, part) => cells + cellsSpanned(part), 0) > SHEET_CELLS) {
     throw inputError(path, `its sheets span more than ${SHEET_CELLS} cells.`, "Clear stray cells far from the table.");
   }
-  return Buffer.from(zipSync(parts, { level: 0 }).buffer);
+  return parts;
 }
 
 /** The library fills the whole rectangle up to the furthest cell, however few cells hold anything. */
 function cellsSpanned(part: Uint8Array): number {
-  const xml = Buffer.from(part.buffer, part.byteOffset, part.length).toString("latin1");
   let rows = 0;
   let columns = 1;
-  for (const [, letters = "", digits, end] of xml.matchAll(/ r=["']([A-Z]*)(\d+)["']([^<>]{0,200})/g)) {
+  for (const [, letters = "", digits, end] of xmlOf(part).matchAll(/ r=["']([A-Z]*)(\d+)["']([^<>]{0,200})/g)) {
     rows = Math.max(rows, Number(digits));
     if (end!.endsWith("/")) continue;
-    columns = Math.max(
-      columns,
-      [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0),
-    );
+    columns = Math.max(columns, columnNumber(letters));
   }
   return rows * columns;
 }

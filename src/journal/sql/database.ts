@@ -65,7 +65,7 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
         if (!error.message.startsWith("Out of Memory")) throw error;
         // How much threads hold at once depends on their timing. One alone is slower and needs far less.
         await connection.run("SET threads = 1");
-        return run();
+        return run().finally(() => connection.run(`SET threads = ${threads}`));
       });
       return result.convertRowObjects<JS>((value, type, converter) =>
         typeof value === "bigint" ? Number(value) : duckdb.JSDuckDBValueConverter(value, type, converter),
@@ -131,6 +131,7 @@ function resourceError(error: unknown, folder: string): Error | undefined {
     if (message.startsWith("IO") && !message.includes(folder)) return Object.assign(error as Error, { code: "ENOSPC" });
     return inputError(folder, "the disk is full.", "Free some space, or point TMPDIR at a larger disk.");
   }
+  if (/^IO Error.*File too large/s.test(message)) return Object.assign(error as Error, { code: "EFBIG" });
   if (!message.startsWith("Out of Memory")) return undefined;
   return inputError("SQL on journals", "the query does not fit its memory.", "Raise --memory, or read fewer files.");
 }

@@ -39,6 +39,7 @@ export async function findSources(paths: readonly string[], formats: readonly Jo
     for (const path of files) {
       const line = await firstLine(path);
       if (line === undefined) continue;
+      if (line.text.includes("\0")) throw inputError(path, "it is UTF-16, or not text.", "Save the journal as UTF-8.");
       const first = parseIfJson(line.text);
       const format = isRecord(first) ? formats.find((candidate) => candidate.claims(first)) : undefined;
       if (format) sources.push({ path, format, firstLine: line.text });

@@ -80,7 +80,8 @@ export const SURELINE_FORMAT: JournalFormat = {
     return (value, path, line) => {
       checkVersion(value, path, line);
       const { event, at } = value;
-      if (Number.isNaN(Date.parse(String(at)))) throw malformedEvent(path, line, "at");
+      if (!/^\d{4}-\d\d-\d\d/.test(String(at)) || Number.isNaN(Date.parse(String(at))))
+        throw malformedEvent(path, line, "at");
       if (typeof event === "string" && !known.includes(event)) return;
       const issue = journalEventSchema.safeParse(value).error?.issues[0];
       if (issue) throw malformedEvent(path, line, issue.path.join("."));

@@ -1,8 +1,7 @@
-import { appendFileSync, mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import { sameFile } from "../../contracts/paths.js";
+import { appendFileSync, existsSync, mkdirSync } from "node:fs";
+import { dirname, extname } from "node:path";
 import { fileError, SurelineError, usageError } from "../../core/errors.js";
-import { writeAtomically } from "../../core/files.js";
+import { checkReplaceable, sameFile, writeAtomically } from "../../core/files.js";
 import { type Blocks, headline, section, text } from "../blocks.js";
 import { markdownOf } from "../markdown.js";
 import { junitXml, type TestCase } from "./junit.js";
@@ -20,11 +19,17 @@ export interface CiReport {
   readonly blocks: Blocks;
 }
 
-export function refuseOverlap({ junit, markdown }: CiPaths, others: readonly (string | undefined)[]): void {
+/** `others` are the files that the command reads or writes besides. */
+export function checkCiPaths({ junit, markdown }: CiPaths, others: readonly (string | undefined)[]): void {
   for (const [path, ...rest] of [[junit, markdown], [markdown]]) {
     if (path && [...rest, ...others].some((other) => other && sameFile(path, other))) {
       throw usageError(path, "the command uses this file for something else.", "Give the report its own path.");
     }
+  }
+  if (junit) checkReplaceable(junit, "a JUnit report", /^\W*(<\?xml[^>]*>\s*)?<testsuite/);
+  // GitHub's file for a step's summary has no extension.
+  if (markdown && existsSync(markdown) && !["", ".md", ".markdown", ".txt"].includes(extname(markdown).toLowerCase())) {
+    throw usageError(markdown, "it exists, and is not Markdown.", "Name a .md file.");
   }
 }
 

@@ -56,7 +56,7 @@ function labelledSet({ run: { plan } }: Subject, questions: readonly QuestionSub
   });
   return [
     text(
-      `${count(cases.length, "case")}, with hash ${plan.dataset_hash}.${groups > 0 ? ` ${whole(grouped.length)} of them are in ${count(groups, "group")}, and a group counts once as evidence.` : ""}`,
+      `${count(cases.length, cases.some(({ candidate }) => candidate) ? "row" : "case")}, with hash ${plan.dataset_hash}.${groups > 0 ? ` ${whole(grouped.length)} of them are in ${count(groups, "group")}, and a group counts once as evidence.` : ""}`,
     ),
     cases.some(({ kind }) => kind !== undefined) &&
       text(`By kind: ${shares(cases, ({ kind }) => kind ?? "(no kind)")}.`),

@@ -2,11 +2,10 @@ import { count, dollars, minuteOf, UNKNOWN, whole } from "../../core/format.js";
 import { groupBy } from "../../core/group.js";
 import { VERSION } from "../../core/version.js";
 import type { RunEngine } from "../../run/plan.js";
-import type { RunResults } from "../../run/results.js";
 import { totalOf } from "../../stats/quantile.js";
 import { type Block, type Blocks, type Cell, note, table } from "../blocks.js";
 import { type Entry, engineCell, entriesByEngine, type Subject } from "../subject.js";
-import { listed } from "../words.js";
+import { listed, spentWords } from "../words.js";
 import { MOST_QUESTIONS } from "./summary.js";
 
 export function provenanceBlocks(subject: Subject): Blocks {
@@ -18,19 +17,14 @@ export function runFacts({ run: { plan }, results }: Subject): Block {
   return {
     kind: "facts",
     facts: [
-      ["Data set", `${count(plan.cases.length, "case")}, hash ${plan.dataset_hash}`],
+      ["Data set", `${count(results.cases, "case")}, hash ${plan.dataset_hash}`],
       ["Last benchmarked", minuteOf(plan.written_at)],
       ["Settings", `${count(plan.repeats, "repeat")}, seed ${plan.seed}`],
-      ["Spent", spending(results)],
+      ["Spent", spentWords(results)],
       ["Sureline", plan.sureline === VERSION ? VERSION : `${plan.sureline} for the run, ${VERSION} for this report`],
       ...(notes.length > 0 ? notes : [["Region and hardware", "not noted; add notes to the suite"] as const]),
     ],
   };
-}
-
-function spending({ spent_usd, results }: RunResults): string {
-  if (results.every(({ usd_per_1k, answered }) => usd_per_1k !== null || answered === 0)) return dollars(spent_usd);
-  return spent_usd > 0 ? `${dollars(spent_usd)}, and an unknown amount more` : "unknown";
 }
 
 export function enginesTable(subject: Subject): Block {

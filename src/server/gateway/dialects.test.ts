@@ -50,7 +50,7 @@ describe("System One", () => {
 
   it("works out a missing confidence by Jev's formulas, and leaves unknown usage null", async () => {
     const shares = { choice: [0.8, 0.15, 0.05], score: [0.1, 0.7, 0.2] };
-    const { call } = await startGateway(engineOf(({ type }) => ({ probabilities: shares[type] })));
+    const { call } = await startGateway({ engine: engineOf(({ type }) => ({ probabilities: shares[type] })).engine });
     const questions = {
       desk: { type: "choice", criteria: { a: null, b: null, c: null } },
       heat: { type: "score", criteria: ["calm", "irked", { what: "furious" }] },
@@ -96,7 +96,9 @@ describe("System One", () => {
 
   it("gives no answers when one fails, and journals that the others were not acted on", async () => {
     const refusal = failure("refused", "model_refusal", "No.");
-    const { call, events } = await startGateway(engineOf(({ id }) => (id === "late" ? { noul: 0.9 } : refusal)));
+    const { call, events } = await startGateway({
+      engine: engineOf(({ id }) => (id === "late" ? { noul: 0.9 } : refusal)).engine,
+    });
     const { status, body } = await call("/v1/systemone", { state: "x", questions: { late, rude: late } });
     expect([status, body.answers]).toEqual([422, undefined]);
     expect(body.sureline.failures).toEqual({ rude: { kind: "refused", code: "model_refusal" } });
@@ -104,7 +106,7 @@ describe("System One", () => {
   });
 
   it("makes up no probability for a bare answer", async () => {
-    const { call } = await startGateway(engineOf(() => ({ value: true })));
+    const { call } = await startGateway({ engine: engineOf(() => ({ value: true })).engine });
     const { body } = await call("/v1/systemone", { state: "x", questions: { late } });
     expect(body.detail.error_type).toBe("no_probabilities");
   });
@@ -134,7 +136,9 @@ describe("OpenAI Decisions", () => {
 
   it("returns a refusal beside the other answers", async () => {
     const refusal = failure("refused", "model_refusal", "No.");
-    const { call } = await startGateway(engineOf(({ id }) => (id === "late" ? { noul: 0.9 } : refusal)));
+    const { call } = await startGateway({
+      engine: engineOf(({ id }) => (id === "late" ? { noul: 0.9 } : refusal)).engine,
+    });
     const { body } = await call("/v1/decisions", {
       input: "x",
       questions: [{ ...predicate, name: "rude" }, predicate],
@@ -166,7 +170,7 @@ describe("OpenAI Decisions", () => {
     [{ questions: [{ ...predicate, instructions: [image] }] }, /more than text/],
     [{ questions: [{ ...predicate, type: "choice", choices: [{ value: true }, { value: "true" }] }] }, /twice/],
   ])("refuses %j", async (fields, message) => {
-    const { call } = await startGateway(engineOf());
+    const { call } = await startGateway({ engine: engineOf().engine });
     const { status, body } = await call("/v1/decisions", { input: "x", questions: [predicate], ...fields });
     expect([status, body.error.message]).toEqual([400, expect.stringMatching(message)]);
   });

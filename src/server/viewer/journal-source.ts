@@ -32,16 +32,22 @@ export async function journalSource(database: Database, options: ViewOptions): P
   const isApart = !paths.some((path) => resolve(defaultLabelPath(path)) === resolve(labelPath));
   const hasLabels = isApart && existsSync(labelPath) && (await journalFiles(labelPath)).length > 0;
   const warnings = await loadAnswers(database, hasLabels ? [...paths, labelPath] : paths, true);
-  const gates = `policy IN (${[...(found?.policies ?? []).map(({ id }) => `'${id}'`), "NULL"].join(", ")})`;
-  const isUsed = (await database.rows(`SELECT 1 FROM answers WHERE ${gates} LIMIT 1`)).length > 0;
+  const gates = "policy IN (SELECT unnest($policies::VARCHAR[]))";
+  const parameters = { policies: found?.policies.map(({ id }) => id) ?? [] };
+  const isUsed =
+    parameters.policies.length > 0 &&
+    (await database.rows(`SELECT 1 FROM answers WHERE ${gates} LIMIT 1`, parameters)).length > 0;
   // A lock that merely lies in this folder may have nothing to do with the journal.
   const lock = isUsed || options.lock !== undefined ? found : undefined;
   const audited = isUsed ? `${PROMISED} AND ${gates}` : "true";
   // Oldest first, since `holds` reaches only as far as the labels run without a gap.
   const queue = new Queue(
-    await database.rows(`SELECT subject, question, expected IS NOT NULL AS labelled
+    await database.rows(
+      `SELECT subject, question, expected IS NOT NULL AS labelled
       FROM answers LEFT JOIN labels USING (decision_id, question)
-      WHERE ${DRAWN} AND ${audited} AND shadow_of IS NULL AND ms >= ${plan.since} ORDER BY ms, seq, question`),
+      WHERE ${DRAWN} AND ${audited} AND shadow_of IS NULL AND ms >= ${plan.since} ORDER BY ms, seq, question`,
+      isUsed ? parameters : {},
+    ),
   );
   let journal: Journal | undefined;
   let report: Promise<AuditReport> | undefined;

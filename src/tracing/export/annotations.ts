@@ -1,6 +1,7 @@
 import { isRecord } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { readRecords } from "../../formats/records/index.js";
+import { isBlank } from "../../formats/records/values.js";
 import { newEvent } from "../../journal/events.js";
 import { labelReaders, type Written } from "../../suite/labels.js";
 import type { Spooled } from "../recorded.js";
@@ -14,7 +15,7 @@ export async function applyAnnotations(
   decisions: ReadonlyMap<string, Spooled>,
   exclusionOf: (recorded: Spooled) => string | undefined,
 ): Promise<string[]> {
-  const records = await readRecords(path);
+  const records = await readRecords(path, { names: ["decision_id", "question", "label"] });
   const idColumn = await records.require("decision_id", "--labels");
   const labelColumn = await records.require("label", "--labels");
   const questionColumn = records.optional("question");
@@ -22,10 +23,10 @@ export async function applyAnnotations(
   const seen = new Set<string>();
   let weighted = false;
   await records.each((row) => {
-    const given = labelColumn.read(row) ?? "";
-    if (given === "") return;
+    const given = labelColumn.read(row);
+    if (isBlank(given)) return;
     const refuse = (problem: string, remedy: string): Error => records.error(row, undefined, problem, remedy);
-    const id = String(idColumn.read(row));
+    const id = records.name(row, idColumn) ?? "";
     const recorded = decisions.get(id);
     if (!recorded)
       throw refuse(`no decision ${quoted(id)} has its inputs in these journals.`, "Check the id and the paths.");
@@ -38,7 +39,7 @@ export async function applyAnnotations(
 
     const readers = labelReaders(recorded.request().questions);
     const asked = [...readers.keys()];
-    const question = String(questionColumn?.read(row) || (asked.length === 1 ? asked[0] : ""));
+    const question = records.name(row, questionColumn) ?? (asked.length === 1 ? asked[0]! : "");
     const reader = readers.get(question);
     if (!reader) throw refuse("`question` names none of the decision's questions.", suggest(question, asked));
     const key = JSON.stringify([id, question]);

@@ -39,7 +39,7 @@ function setUp(splits?) {
   const folder = scratch(splits && { "splits.json": JSON.stringify(splits) });
   const options = {
     paths: [join(folder, "journal")],
-    output: join(folder, "out"),
+    out: join(folder, "out"),
     splits: splits && join(folder, "splits.json"),
   };
   return { folder, options, out: (name) => join(folder, "out", name) };
@@ -91,7 +91,7 @@ it("counts each exclusion, warns of the labels lost, and waives them on request"
     warnings: [expect.stringContaining("action_rejected")],
   });
   expect(manifest.excluded).toEqual({ decision_error: 1, action_missing: 1, action_rejected: 1 });
-  const all = await exportCases({ ...options, output: join(folder, "all.jsonl"), keep: ["all"], requireApplied: true });
+  const all = await exportCases({ ...options, out: join(folder, "all.jsonl"), keep: ["all"], requireApplied: true });
   expect([all.cases, all.excluded]).toEqual([5, { action_skipped: 1 }]);
   await expect(exportCases(options)).rejects.toThrow("already exists");
 });
@@ -103,7 +103,7 @@ it("takes a filled-in review over the teacher's answer", async () => {
   const labels = join(folder, "labels.jsonl");
   writeFileSync(labels, jsonl(rowsOf(out("review.jsonl")).map((row, at) => (at === 0 ? { ...row, label: 2 } : row))));
   const output = join(folder, "cases.jsonl");
-  await exportCases({ ...options, output, labels, teacher: "old" });
+  await exportCases({ ...options, out: output, labels, teacher: "old" });
   expect(rowsOf(output).map(({ expected }) => expected.team)).toEqual(["2", "10"]);
 });
 
@@ -116,7 +116,7 @@ it.each([
   await record(folder, "a", [["same", "2"]]);
   await record(folder, "b", [["same", second]]);
   await expect(exportCases(options)).rejects.toThrow(message);
-  expect(existsSync(options.output)).toBe(false);
+  expect(existsSync(options.out)).toBe(false);
 });
 
 it("exports a run that records no actions, to train a suite whose own columns are mapped", async () => {
@@ -130,7 +130,7 @@ it("exports a run that records no actions, to train a suite whose own columns ar
     ["forgotten", "2", null],
   ]);
   const train = join(folder, "back.jsonl");
-  expect(await exportCases({ ...options, output: train })).toMatchObject({
+  expect(await exportCases({ ...options, out: train })).toMatchObject({
     cases: 21,
     excluded: { action_missing: 1 },
   });

@@ -21,7 +21,7 @@ type Split = (typeof SPLITS)[number];
 export interface CaseExportOptions extends Labelling {
   readonly paths: readonly string[];
   /** A new `.jsonl` file of cases; or a new folder, for the splits, `review.jsonl` and `manifest.json`. */
-  readonly output: string;
+  readonly out: string;
   /** A file of labels, which win over the journal's. */
   readonly labels?: string;
   /** A JSON file that maps each episode, or each run that has none, to a split. */
@@ -55,10 +55,10 @@ export function exportCases(options: CaseExportOptions): Promise<Manifest> {
 }
 
 async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Manifest> {
-  const { output, keep = [], requireApplied = false } = options;
-  const oneFile = output.endsWith(".jsonl");
+  const { out, keep = [], requireApplied = false } = options;
+  const oneFile = out.endsWith(".jsonl");
   if (oneFile && options.splits) throw usageError("--splits", "it makes several files.", "Give a folder as --out.");
-  if (existsSync(output)) throw fileError(output, { code: "EEXIST" });
+  if (existsSync(out)) throw fileError(out, { code: "EEXIST" });
   const exclusionOf = exclusionRule(keep, requireApplied);
   const recordings = await readRecorded(options.paths, spool);
   if (options.teacher !== undefined) checkTeacher(options.teacher, recordings);
@@ -74,12 +74,9 @@ async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Man
   if (left) warnings.push(`Labels left out: ${left}. The cases may be easier than the traffic; see --keep.`);
 
   const files = oneFile
-    ? { [output]: writeRows(output, set.rows.train) }
+    ? { [out]: writeRows(out, set.rows.train) }
     : Object.fromEntries(
-        Object.entries(set.rows).map(([name, rows]) => [
-          `${name}.jsonl`,
-          writeRows(join(output, `${name}.jsonl`), rows),
-        ]),
+        Object.entries(set.rows).map(([name, rows]) => [`${name}.jsonl`, writeRows(join(out, `${name}.jsonl`), rows)]),
       );
   const manifest: Manifest = {
     version: 1,
@@ -95,7 +92,7 @@ async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Man
     files,
     warnings,
   };
-  if (!oneFile) writeAtomically(join(output, "manifest.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+  if (!oneFile) writeAtomically(join(out, "manifest.json"), `${JSON.stringify(manifest, null, 2)}\n`);
   return manifest;
 }
 

@@ -6,13 +6,13 @@ import { FORMATS } from "../recorded.js";
 export interface ParquetOptions {
   readonly paths: readonly string[];
   /** A folder, which many machines may share. */
-  readonly output: string;
+  readonly out: string;
   /** Also copies the states and the wording of questions that the journals kept. */
   readonly includeText?: boolean;
 }
 
-export async function exportParquet({ paths, output, includeText = false }: ParquetOptions): Promise<ParquetExport> {
+export async function exportParquet({ paths, out, includeText = false }: ParquetOptions): Promise<ParquetExport> {
   const { sources, warnings } = await findSources(paths, FORMATS);
-  const written = await withDatabase((database) => writeParquet(database, sources, output, includeText));
+  const written = await withDatabase((database) => writeParquet(database, sources, out, includeText));
   return { ...written, warnings: [...warnings, ...written.warnings] };
 }

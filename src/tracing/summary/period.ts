@@ -16,6 +16,7 @@ const NAMED = new Map([
   ["hour", "1h"],
   ["day", "1d"],
 ]);
+const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 export function periodOf(options: SummaryOptions): Period {
@@ -36,11 +37,24 @@ function lengthOf(text: string): number | undefined {
   return unit ? Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS] : undefined;
 }
 
+/** Rewrites the spellings that leave no doubt: 2027/1/31, 31 Jan 2027 and January 31, 2027. */
+function withIsoDate(text: string): string {
+  const iso = (year: string, month: string, day: string): string => {
+    const number = Number(month) || MONTHS.indexOf(month.slice(0, 3).toLowerCase()) + 1;
+    return `${year}-${String(number).padStart(2, "0")}-${day.padStart(2, "0")}`;
+  };
+  return text
+    .trim()
+    .replace(/^(\d{4})[-/.](\d\d?)[-/.](\d\d?)/, (_, year, month, day) => iso(year, month, day))
+    .replace(/^(\d\d?)[ -]([a-z]{3,9})[ -](\d{4})/i, (_, day, month, year) => iso(year, month, day))
+    .replace(/^([a-z]{3,9}) (\d\d?),? (\d{4})/i, (_, month, day, year) => iso(year, month, day));
+}
+
 function timeOf(given: string | Date, place: string): number {
   const text = given instanceof Date ? (given.toJSON() ?? "") : given;
   const age = lengthOf(text);
   if (age !== undefined) return Date.now() - age;
-  const [, day, clock = "00:00", zone = "Z"] = ISO_TIME.exec(text) ?? [];
+  const [, day, clock = "00:00", zone = "Z"] = ISO_TIME.exec(withIsoDate(text)) ?? [];
   const time = Date.parse(`${day}T${clock}${zone}`);
   // Date.parse takes 30 February for a day in March.
   if (!Number.isNaN(time) && new Date(day!).toISOString().startsWith(day!)) return time;

@@ -180,8 +180,8 @@ it.each([
 it("gives the same from Parquet, however often a growing journal is exported", async () => {
   const events = [decision("1", gated("act")), decision("2", { at: "2027-01-02T00:00:00Z" }), label("1", "a")];
   const output = join(scratch(), "it's [1]");
-  await exportParquet({ paths: [scratch({ "a.jsonl": jsonl(events.slice(0, 1)) })], output });
-  const { files } = await exportParquet({ paths: [scratch({ "a.jsonl.gz": gzipSync(jsonl(events)) })], output });
+  await exportParquet({ paths: [scratch({ "a.jsonl": jsonl(events.slice(0, 1)) })], out: output });
+  const { files } = await exportParquet({ paths: [scratch({ "a.jsonl.gz": gzipSync(jsonl(events)) })], out: output });
   expect(files.map((path) => /day=([\d-]+)/.exec(path)[1])).toEqual(["2027-01-01", "2027-01-02"]);
   expect(await summarize({ paths: [output] })).toEqual(await ofEvents(events));
 });

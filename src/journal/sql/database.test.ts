@@ -1,0 +1,18 @@
+import { expect, it } from "vitest";
+import { withDatabase } from "./database.js";
+
+const OPTIONS = { threads: 2 };
+// It runs out of memory for as long as it has more than one thread.
+const GREEDY =
+  "SELECT CASE WHEN current_setting('threads') > 1 THEN len(list(i)) ELSE 0 END AS n FROM range(CASE WHEN current_setting('threads') > 1 THEN 100000000 ELSE 1 END) t(i)";
+
+it("runs a query again on one thread when it does not fit, and then goes back to all of them", () =>
+  withDatabase(async ({ rows }) => {
+    expect(await rows(GREEDY)).toEqual([{ n: 0 }]);
+    expect(await rows("SELECT current_setting('threads') AS threads")).toEqual([{ threads: 2 }]);
+  }, OPTIONS));
+
+it("names the remedy when one thread is too many as well", () =>
+  withDatabase(async ({ rows }) => {
+    await expect(rows("SELECT len(list(i)) FROM range(100000000) t(i)")).rejects.toThrow("Raise --memory");
+  }, OPTIONS));
