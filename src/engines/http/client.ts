@@ -5,6 +5,7 @@ import { usageError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { parseObject } from "../../core/json.js";
 import { checkPrice, costOf } from "../../core/price.js";
+import { endOfTurn } from "../../core/turn.js";
 import { VERSION } from "../../core/version.js";
 import { type Body, fields } from "../dialects/dialect.js";
 import { modelFacts, type Provider } from "../provider.js";
@@ -148,6 +149,7 @@ export class HttpClient {
       return faulty({ ...transportFault(error, url.host, timeoutMs), latencyMs: performance.now() - started });
     }
     const latencyMs = performance.now() - started;
+    await endOfTurn();
     const id = headerOf(response, this.provider.requestIdHeader ?? "x-request-id") ?? headerOf(response, "cf-ray");
     const requestId = id && REQUEST_ID.test(id) && !this.holdsKey(id) ? id : undefined;
     const parsed = response.status < 300 ? parseObject(response.body) : undefined;

@@ -3,6 +3,7 @@ import { SurelineError } from "../../core/errors.js";
 import { type JsonObject, orderedObject } from "../../core/json.js";
 import { plainQuestion, prepareIfAny } from "../../core/prepare.js";
 import type { Questions } from "../../core/question.js";
+import { endOfTurn } from "../../core/turn.js";
 import { servedOpenAi } from "../../engines/dialects/openai-served.js";
 import type { ServedDialect } from "../../engines/dialects/served.js";
 import { servedSystemOne } from "../../engines/dialects/system-one-served.js";
@@ -71,6 +72,7 @@ export class Routes {
       throw new Refusal(405, "method_not_allowed", `This path takes ${route.method}.`, { allow: route.method });
     }
     const { status, body, headers } = await route.answer(request);
+    await endOfTurn();
     sendJson(response, status, body, headers);
   }
 
@@ -89,6 +91,7 @@ export class Routes {
     try {
       const bytes = await readBody(request, admission.maxBodyBytes);
       held = admission.hold(bytes.length);
+      await endOfTurn();
       const { body, files }: Parts = isMultipart(request)
         ? await parseMultipart(bytes, request)
         : { body: parseBody(bytes) };
