@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { dataPath } from "../checks/data.js";
 import { bench, calibrate, loadGate } from "../dist/index.js";
-import { calibrateText } from "../dist/report/terminal/calibrate.js";
+import { calibrateText } from "../src/report/terminal/calibrate.js";
 import { seededRandom, shuffle } from "../src/stats/random.js";
 import { workFolder } from "./support/measure.js";
 

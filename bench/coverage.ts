@@ -3,10 +3,10 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { COVERAGE_FLOORS, drawSample, measure, readPopulation } from "../checks/population.js";
-import { certifyThreshold } from "../dist/stats/certify.js";
-import { thresholdRules } from "../dist/stats/nested-rules.js";
-import { ascending } from "../dist/stats/quantile.js";
-import { seededRandom } from "../dist/stats/random.js";
+import { certifyThreshold } from "../dist/index.js";
+import { thresholdRules } from "../src/stats/nested-rules.js";
+import { ascending } from "../src/stats/quantile.js";
+import { seededRandom } from "../src/stats/random.js";
 
 const LABELS = 1000;
 const DRAWS = 5000;

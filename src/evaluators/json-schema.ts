@@ -8,13 +8,13 @@ interface WithConverter {
 
 /** The JSON Schema of a verdict in the form that structured outputs take: objects closed, every field required. */
 export async function replySchema(schema: ObjectSchema): Promise<JsonObject> {
-  // A schema's own copy of Zod knows it best. Mini and older versions carry no converter, so ours is loaded for them.
+  // A schema's own copy of Zod knows it best. Mini and older versions carry no converter, so ours serves them.
   const converter = (schema as unknown as WithConverter)["~standard"].jsonSchema;
-  const core = converter ? undefined : await import("zod/v4/core");
+  const { toJSONSchema } = await import("zod/v4/core");
   try {
     const plain =
       converter?.input({ target: "draft-2020-12" }) ??
-      core!.toJSONSchema(schema as never, { io: "input", override: describe });
+      toJSONSchema(schema as never, { io: "input", override: describe });
     return closed(inlinedRoot(plain as JsonObject)) as JsonObject;
   } catch {
     const remedy = "Use strings, numbers, booleans, enums, lists and objects: no dates, maps or big integers.";

@@ -3,22 +3,23 @@ import type { DecideOptions } from "../core/engine.js";
 import { own } from "../core/json.js";
 import { VERSION } from "../core/version.js";
 import { registeredProviders } from "../tracing/registry.js";
+import { checkGlobalsSeen, EVALUATION, loadApi, SCOPE } from "../tracing/telemetry.js";
 import type { Evaluation, Evaluator, EvaluatorVerdict } from "./evaluator.js";
 
 export type Traced = Pick<Evaluator<never, unknown>, "name" | "version" | "fields">;
 
 const partOptions = new WeakSet<DecideOptions>();
-let loading: ReturnType<typeof load> | undefined;
+/** Null once it is known that it cannot be used. */
+let api: ReturnType<typeof loadApi> | null | undefined;
 
-async function load() {
-  const { checkGlobalsSeen, loadApi, SCOPE, EVALUATION } = await import("../tracing/telemetry.js");
+function usableApi(): ReturnType<typeof loadApi> | null {
   try {
-    const api = loadApi();
-    checkGlobalsSeen(api, {});
-    return { api, SCOPE, EVALUATION };
+    const loaded = loadApi();
+    checkGlobalsSeen(loaded, {});
+    return loaded;
   } catch (error) {
     process.emitWarning(`Evaluators make no spans. ${(error as Error).message}`, "SurelineWarning");
-    return undefined;
+    return null;
   }
 }
 
@@ -45,21 +46,17 @@ async function traced<Outcome extends Evaluation<unknown>>(
   options: DecideOptions,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  loading ??= load();
-  const loaded = await loading;
+  if (api === undefined) api = usableApi();
   const attributes = { "evaluator.name": name, "evaluator.version": version };
-  const span = quietly(() =>
-    loaded?.api.trace.getTracer(loaded.SCOPE, VERSION).startSpan(`${operation} ${name}`, { attributes }),
-  );
-  if (!loaded || !span) return work();
-  const { context, trace, SpanStatusCode } = loaded.api;
+  const span = quietly(() => api?.trace.getTracer(SCOPE, VERSION).startSpan(`${operation} ${name}`, { attributes }));
+  if (!api || !span) return work();
+  const { context, trace, SpanStatusCode } = api;
   try {
     const outcome = await context.with(trace.setSpan(context.active(), span), work);
     quietly(() => {
       span.setAttributes(attributesOf(outcome, operation === "fallback"));
       if (outcome.status === "failure") span.setStatus({ code: SpanStatusCode.ERROR, message: outcome.failure.code });
-      if (outcome.status === "verdict" && !partOptions.has(options))
-        addResults(span, loaded.EVALUATION, outcome, fields);
+      if (outcome.status === "verdict" && !partOptions.has(options)) addResults(span, EVALUATION, outcome, fields);
     });
     return outcome;
   } finally {

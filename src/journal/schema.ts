@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FAILURE_KINDS } from "../core/answer.js";
 import { ACTION_STATUSES } from "./events.js";
 

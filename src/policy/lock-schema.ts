@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { policySettingsSchema } from "../suite/policy-settings.js";
 
 // Other files import only types from here, or load it on demand, so that gating never loads zod.

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { cascade } from "../engines/wrappers/cascade.js";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { inputError } from "../core/errors.js";
 import { isRecord } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { RECORD_FORMATS } from "../formats/records/records.js";
 
 /** A name, a path into a JSON row, or a position from 1. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FAILURE_KINDS } from "../core/answer.js";
 import { cascadeSettings } from "./cascade.js";
 import { predictionColumnsSchema } from "./prediction-columns.js";

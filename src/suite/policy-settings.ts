@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const share = z.number().gt(0).lt(1);
 const outcome = z.union([z.string(), z.int(), z.boolean()]);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { column, columnByQuestion, layoutSettings, none } from "./column-settings.js";
 
 /** Where a file of predictions keeps each value. */

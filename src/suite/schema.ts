@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonObject } from "../core/json.js";
 import type { Image, NoulQuestion, Question, State } from "../core/question.js";
 import { column, columnByQuestion, layoutSettings, none } from "./column-settings.js";

@@ -1,3 +1,4 @@
+/// <reference path="./undici-pool.d.ts" />
 import type { Dispatcher } from "undici";
 import { LIMITS } from "../../core/limits.js";
 
@@ -30,7 +31,8 @@ export class TransportError extends Error {
 }
 
 export async function undiciTransport(origin: string): Promise<Transport> {
-  const { Pool } = await import("undici");
+  // The package's main entry takes three times as long to load, and sets a global dispatcher.
+  const { default: Pool } = await import("undici/lib/dispatcher/pool.js");
   // Connections are not capped, so no request waits in a queue that its latency would include.
   const pool = new Pool(origin, { headersTimeout: 0, bodyTimeout: 0 });
   return {
