@@ -1,8 +1,10 @@
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { createReadStream, createWriteStream, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "../dist/core/files.js";
-import { certifyThreshold, lexical } from "../dist/index.js";
-import { seededRandom } from "../dist/stats/random.js";
+import { createInterface } from "node:readline";
+import { finished } from "node:stream/promises";
+import { certifyThreshold, lexical, type Questions, recorder } from "../dist/index.js";
+import { writeAtomically } from "../src/core/files.js";
+import { seededRandom } from "../src/stats/random.js";
 import { CLI, timeNode, workFolder } from "./support/measure.js";
 
 // Each command as a whole process, on inputs that grow along one axis at a time. The engine is `lexical`, which is
@@ -27,12 +29,17 @@ const SHAPES: Shape[] = [
 ];
 
 const COMMANDS: Record<string, string[]> = {
+  init: ["init", "cases.jsonl", "--out", "drafted.yaml"],
   bench: ["bench", "--out", "run"],
   resume: ["bench", "--out", "run"],
   report: ["report", "run"],
   calibrate: ["calibrate", "run", "--max-error", "0.2", "--engines", "old"],
   upgrade: ["upgrade", "run", "--from", "old", "--to", "new"],
   summary: ["summary", "run"],
+  parquet: ["export", "run", "--format", "parquet", "--out", "events"],
+  replay: ["replay", "live.jsonl", "--engine", "lexical", "--out", "replayed.jsonl"],
+  export: ["export", "live.jsonl", "--out", "exported.jsonl"],
+  ab: ["ab", "prompts.jsonl", "--app", "./app.mjs", "--repeats", "1", "--out", "turns.jsonl"],
 };
 
 const random = seededRandom(1);
@@ -49,6 +56,19 @@ function* casesOf({ cases, stateBytes }: Shape, options: string[], ids: string[]
   }
 }
 
+/** The cases as an application would have journalled and labelled them, and as prompts for one that echoes them. */
+async function writeTraffic(cwd: string, questions: Questions): Promise<void> {
+  const engine = recorder(lexical(), { journal: join(cwd, "live.jsonl"), recordInputs: true });
+  const prompts = createWriteStream(join(cwd, "prompts.jsonl"));
+  for await (const line of createInterface(createReadStream(join(cwd, "cases.jsonl")))) {
+    const { state, expected } = JSON.parse(line);
+    engine.label(await engine.decide({ state, questions }), expected.q0, { question: "q0" });
+    prompts.write(`${JSON.stringify({ prompt: state, keywords: [expected.q0] })}\n`);
+  }
+  await Promise.all([engine.close(), finished(prompts.end())]);
+  writeFileSync(join(cwd, "app.mjs"), "export const run = ({ prompt }) => prompt;");
+}
+
 async function timeCommands(shape: Shape): Promise<Record<string, string>> {
   const cwd = join(workFolder(), "project");
   mkdirSync(cwd);
@@ -59,11 +79,14 @@ async function timeCommands(shape: Shape): Promise<Record<string, string>> {
   writeAtomically(join(cwd, "cases.jsonl"), casesOf(shape, options, ids));
   writeFileSync(join(cwd, "sureline.yaml"), JSON.stringify({ cases: "cases.jsonl", questions, engines }));
 
+  await writeTraffic(cwd, questions as Questions);
+
   const row: Record<string, string> = {};
   for (const [name, args] of Object.entries(COMMANDS)) {
     const { seconds, peakMiB } = await timeNode([CLI, ...args], { cwd, statuses: [0, 4] });
-    row[name] = `${seconds.toFixed(1)} s, ${Math.round(peakMiB)} MiB`;
+    row[name] = `${seconds.toFixed(seconds < 1 ? 2 : 1)}, ${Math.round(peakMiB)}`;
   }
+
   rmSync(cwd, { recursive: true });
   return row;
 }
@@ -71,6 +94,7 @@ async function timeCommands(shape: Shape): Promise<Record<string, string>> {
 const wanted = process.env.SURELINE_SHAPES?.split(",").map((at) => SHAPES[Number(at)]!) ?? SHAPES;
 const rows = [];
 for (const shape of wanted) rows.push({ ...shape, ...(await timeCommands(shape)) });
+console.log("Seconds, then peak MiB");
 console.table(rows);
 
 const calls = [];

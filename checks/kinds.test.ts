@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { expect, it } from "vitest";
-import { replyHash } from "../src/bench/ab/turn.js";
+import { normalised, replyHash } from "../src/bench/ab/turn.js";
 import { bench, calibrate, defineEngine } from "../src/index.js";
 import { sureline } from "../test/cli.js";
 import { scratch } from "../test/scratch.js";
@@ -126,5 +126,5 @@ it("gives OpenKyrozen's published summary from its rows", async () => {
   }
   expect(ours.speedup).toBeCloseTo(published.speedup, 3);
   expect(ours.warnings.join()).toContain("Every decision fell back");
-  expect(replyHash(" 56\n")).toBe(published.rows[0].answer_hash);
+  expect(replyHash(normalised(" 56\n"))).toBe(published.rows[0].answer_hash);
 });

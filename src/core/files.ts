@@ -16,8 +16,10 @@ import {
 import { dirname, resolve } from "node:path";
 import { fileError, usageError } from "./errors.js";
 
+const WRITE_LENGTH = 1 << 16;
+
 /** Replaces a file whole or not at all, making its folder if need be. Large content can come in pieces. */
-export function writeAtomically(path: string, content: string | Uint8Array | Generator<string | Uint8Array>): void {
+export function writeAtomically(path: string, content: string | Uint8Array | Generator<string>): void {
   const target = realPath(path);
   const draft = `${target}.${process.pid}.tmp`;
   let descriptor: number | undefined;
@@ -25,7 +27,7 @@ export function writeAtomically(path: string, content: string | Uint8Array | Gen
     mkdirSync(dirname(target), { recursive: true });
     // A file that its owner has kept private stays so.
     descriptor = openSync(draft, "w", statSync(target, { throwIfNoEntry: false })?.mode);
-    const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : content;
+    const pieces = typeof content === "string" || content instanceof Uint8Array ? [content] : gathered(content);
     for (const piece of pieces) writeFileSync(descriptor, piece);
     fsyncSync(descriptor);
     renameSync(draft, target);
@@ -35,6 +37,18 @@ export function writeAtomically(path: string, content: string | Uint8Array | Gen
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+/** A write for each line would cost more than making the line. */
+function* gathered(pieces: Iterable<string>): Generator<string> {
+  let text = "";
+  for (const piece of pieces) {
+    text += piece;
+    if (text.length < WRITE_LENGTH) continue;
+    yield text;
+    text = "";
+  }
+  yield text;
 }
 
 const HEAD_BYTES = 8192;

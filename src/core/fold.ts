@@ -4,6 +4,6 @@ export function fold(text: string): string {
     .normalize("NFKC")
     .replace(/\u200b/g, "")
     .trim()
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .toLowerCase();
 }

@@ -49,10 +49,9 @@ const LIKELY_LONG_INTEGER = /[:,[]\s*-?\d{16}/;
 
 /**
  * `JSON.parse` that keeps keys in their written order. An integer that parsing would round, such as a 64-bit id, comes
- * back as text. Throws the `SyntaxError`, which may quote the text.
+ * back as text. Throws the `SyntaxError`, which may quote the text. `plain` saves a parse for a caller that has made one.
  */
-export function parseJson(written: string): Json {
-  const plain = JSON.parse(written) as Json;
+export function parseJson(written: string, plain = JSON.parse(written) as Json): Json {
   const text = LIKELY_LONG_INTEGER.test(written) ? withLongIntegersQuoted(written) : written;
   // A value too deep to walk is left as it is, for `jsonProblem` to refuse.
   if (LIKELY_INTEGER_KEY.test(text) && jsonProblem(plain) === undefined) {
@@ -155,4 +154,8 @@ export function isNestedPast(text: string, levels: number): boolean {
     else if ((sign === "[" || sign === "{") && ++depth > levels) return true;
   }
   return false;
+}
+
+export function* jsonLines(rows: Iterable<unknown>): Generator<string> {
+  for (const row of rows) yield `${JSON.stringify(row)}\n`;
 }

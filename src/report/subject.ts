@@ -119,13 +119,14 @@ export function entriesByEngine({ questions }: Subject): Entry[][] {
 /** One observation for each request to an engine, answered if any was. Its questions share a latency and a cost. */
 export function requestsOf(entries: readonly Entry[]): readonly Observation[] {
   if (entries.length === 1) return entries[0]!.rows;
-  const requests = new Map<string, Observation>();
+  const byCase = new Map<RunCase, Observation[]>();
   for (const { rows } of entries) {
     for (const row of rows) {
-      const slot = `${row.case.key} ${row.repeat}`;
-      const earlier = requests.get(slot)?.answer;
-      if (earlier?.status !== "ok" || earlier.forced) requests.set(slot, row);
+      const repeats = byCase.get(row.case) ?? [];
+      if (repeats.length === 0) byCase.set(row.case, repeats);
+      const earlier = repeats[row.repeat]?.answer;
+      if (earlier?.status !== "ok" || earlier.forced) repeats[row.repeat] = row;
     }
   }
-  return [...requests.values()];
+  return [...byCase.values()].flat();
 }

@@ -2,9 +2,9 @@ import type { AnswerRecord } from "../journal/schema.js";
 import type { Measured } from "./observation.js";
 
 /** The fields of an answer that differ from one to the next. */
-const FIGURES = ["probability", "score", "confidence"] as const;
-const [PATTERN, LATENCY, COST, UNPRICED, FIRST_FIGURE] = [0, 1, 2, 3, 4];
-const HEAD = FIRST_FIGURE + FIGURES.length;
+const FIGURES = ["probability", "score", "confidence"];
+const [PATTERN, LATENCY, COST, UNPRICED, PROBABILITY, SCORE, CONFIDENCE] = [0, 1, 2, 3, 4, 5, 6];
+const HEAD = 7;
 /** Numbers in a block: room for the longest distribution that a question can have. */
 const BLOCK = 2 ** 15;
 
@@ -43,7 +43,9 @@ export class AnswerStore {
     block[at + LATENCY] = measured.latencyMs ?? Number.NaN;
     block[at + COST] = measured.costUsd ?? Number.NaN;
     block[at + UNPRICED] = measured.unpricedAttempts;
-    for (let n = 0; n < FIGURES.length; n++) block[at + FIRST_FIGURE + n] = answer[FIGURES[n]!] ?? Number.NaN;
+    block[at + PROBABILITY] = answer.probability ?? 0;
+    block[at + SCORE] = answer.score ?? 0;
+    block[at + CONFIDENCE] = answer.confidence ?? 0;
     for (let n = 0; n < distribution.length; n++) block[at + HEAD + n] = distribution[n]!;
     this.starts[cell] = start;
   }
@@ -54,10 +56,10 @@ export class AnswerStore {
     const [block, at] = [this.blockAt(start), start % BLOCK];
     const pattern = this.patterns[block[at + PATTERN]!]!;
     const answer = { ...pattern.answer };
-    for (let n = 0; n < FIGURES.length; n++) {
-      const figure = block[at + FIRST_FIGURE + n]!;
-      if (!Number.isNaN(figure)) answer[FIGURES[n]!] = figure;
-    }
+    // By name, since a computed key makes each of these several times as slow.
+    if (typeof answer.probability === "number") answer.probability = block[at + PROBABILITY]!;
+    if (typeof answer.score === "number") answer.score = block[at + SCORE]!;
+    if (typeof answer.confidence === "number") answer.confidence = block[at + CONFIDENCE]!;
     answer.probabilities &&= answer.probabilities.map((_, n) => block[at + HEAD + n]!);
     return {
       answer,
@@ -102,7 +104,7 @@ function covers(a: AnswerRecord, b: AnswerRecord): boolean {
     const alike =
       key === "probabilities"
         ? a.probabilities?.length === b.probabilities?.length
-        : typeof a[key] === "number" && typeof b[key] === "number" && (FIGURES as readonly string[]).includes(key);
+        : typeof a[key] === "number" && typeof b[key] === "number" && FIGURES.includes(key);
     if (!alike) return false;
   }
   return true;

@@ -104,11 +104,12 @@ export async function readPlan(folder: string): Promise<Plan> {
   }
   const path = join(folder, PLAN_FILE);
   const rows: unknown[] = [];
+  const share = sharer();
   let [checksum, beforeLast] = [0, 0];
   await eachLine(path, (line, number) => {
     const text = line.trim();
     if (text === "") return;
-    rows.push(number === 1 ? headerIn(text, path) : rowIn(text, path, number));
+    rows.push(number === 1 ? headerIn(text, path) : share(rowIn(text, path, number), text));
     beforeLast = checksum;
     checksum = crc32(text, checksum);
   });
@@ -119,6 +120,23 @@ export async function readPlan(folder: string): Promise<Plan> {
     ...header,
     questions: rows.slice(1, 1 + questions) as RunQuestion[],
     cases: rows.slice(1 + questions) as RunCase[],
+  };
+}
+
+const MOST_SHARED = 20_000;
+
+/** Most cases have the same questions and labels as many others. One copy of those halves what a plan holds. */
+function sharer(): (row: unknown, text: string) => unknown {
+  const earlier = new Map<string, RunCase>();
+  return (row, text) => {
+    // They are the last keys of a case's line, and no text in it can hold a bare quote.
+    const start = text.lastIndexOf(',"questions":[');
+    if (start < 0 || !isRecord(row) || !("key" in row)) return row;
+    const twin = earlier.get(text.slice(start));
+    if (twin) return Object.assign(row, { questions: twin.questions, labels: twin.labels });
+    // A slice would keep alive the whole megabyte that the line was cut from.
+    if (earlier.size < MOST_SHARED) earlier.set(Buffer.from(text.slice(start)).toString(), row as unknown as RunCase);
+    return row;
   };
 }
 

@@ -1,6 +1,6 @@
 import type { DecisionRequest } from "../core/engine.js";
 import { inputError } from "../core/errors.js";
-import { isRecord, orderedObject, parseJson } from "../core/json.js";
+import { type Json, orderedObject, parseJson } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { sealQuestions } from "../core/prepare.js";
 import type { Question, Questions, State } from "../core/question.js";
@@ -16,6 +16,8 @@ export const FORMATS = [SURELINE_FORMAT, DECISION_METRICS_FORMAT];
 
 type Kept = "id" | "run_id" | "engine" | "phase" | "state_hash" | "deadline_missed" | "redacted";
 type Answer = Pick<AnswerRecord, "question" | "question_hash" | "status" | "value" | "forced" | "eligible">;
+
+type Sequel = LabelEvent | Omit<ActionEvent, "v" | "details">;
 
 /** A decision whose inputs were kept, with what came of it. */
 export interface Recorded {
@@ -49,7 +51,14 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
   const episodes = new Map<string, string>();
   const questions = new QuestionBook(spool);
   let withoutInputs = 0;
-  const warnings = await eachEvent(sources, ["run_start", "question", "decision"], (event, place, source) => {
+  // A label's file can sort before its decision's, as when a labelling process was started first.
+  const sequels: Sequel[] = [];
+  const warnings = await eachEvent(sources, (event, place, source) => {
+    if (event.event === "label") sequels.push(event);
+    if (event.event === "action") {
+      const { run_id, decision_id, at, status, deadline_missed } = event;
+      sequels.push({ event: "action", run_id, decision_id, at, status, deadline_missed });
+    }
     if (event.event === "question" && event.definition)
       questions.add(event.hash, event.definition as object as Question);
     const episode = event.event === "run_start" ? event.metadata?.episode_id : undefined;
@@ -72,12 +81,11 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
       "Record with `recordInputs`, for all or a sample.",
     );
   }
-  // A label's file can sort before its decision's, as when a labelling process was started first.
   const actingRuns = new Set<string>();
-  await eachEvent(sources, ["action", "label"], (event) => {
+  for (const event of sequels) {
     attach(event, decisions);
     if (event.event === "action") actingRuns.add(decisions.get(event.decision_id)?.decision.run_id ?? event.run_id);
-  });
+  }
   for (const recorded of decisions.values()) recorded.awaitsAction ||= actingRuns.has(recorded.decision.run_id);
   return { decisions, withoutInputs, episodes, warnings: [...early, ...warnings] };
 }
@@ -90,14 +98,12 @@ function slim(event: DecisionEvent): Recorded["decision"] {
   return { id, run_id, engine, phase, state_hash, deadline_missed, redacted, answers };
 }
 
-function attach(event: JournalEvent, decisions: ReadonlyMap<string, Spooled>): void {
-  if (event.event !== "action" && event.event !== "label") return;
+function attach(event: Sequel, decisions: ReadonlyMap<string, Spooled>): void {
   const recorded = decisions.get(event.decision_id);
   if (!recorded) return;
   const supersedes = (earlier?: { readonly at: string }): boolean => !(earlier && earlier.at > event.at);
   if (event.event === "action") {
-    const { at, status, deadline_missed } = event;
-    if (supersedes(recorded.action)) recorded.action = { at, status, deadline_missed };
+    if (supersedes(recorded.action)) recorded.action = event;
     return;
   }
   const asked = recorded.decision.answers.map(({ question }) => question);
@@ -108,16 +114,15 @@ function attach(event: JournalEvent, decisions: ReadonlyMap<string, Spooled>): v
 
 async function eachEvent(
   sources: readonly Source[],
-  wanted: readonly string[],
+
   visit: (event: JournalEvent, place: () => string, source: Source) => void,
 ): Promise<string[]> {
   const warnings: string[] = [];
   for (const source of sources) {
     const { path, format } = source;
     const torn = await eachValue(path, (plain, line, text) => {
-      if (isRecord(plain) && typeof plain.event === "string" && !wanted.includes(plain.event)) return;
       // Inputs are read again with their keys in order, which changes a model's answer.
-      const value = /"(state|definition)":/.test(text) ? parseJson(text) : plain;
+      const value = /"(state|definition)":/.test(text) ? parseJson(text, plain as Json) : plain;
       const events = format === SURELINE_FORMAT ? [ourEvent(value, path, line)] : eventsOf(value, text, path, line);
       for (const event of events) visit(event, () => `${path}:${line}`, source);
     });

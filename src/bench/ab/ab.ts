@@ -134,7 +134,7 @@ async function runTurn(
     ...row,
     error: null,
     correct: reply.correct ?? (keywords.length > 0 ? keywords.every((word) => text.includes(normalised(word))) : null),
-    reply_hash: replyHash(reply.reply),
+    reply_hash: replyHash(text),
     ...(Object.fromEntries(USAGE.map((key) => [key, reply[key] ?? null])) as Usage),
   };
 }

@@ -67,11 +67,19 @@ type Pairs = readonly Pair[];
 /** The fewest cases that a paired test can tell anything from. */
 const FEWEST_CASES = 6;
 
-const unitsOf = (pairs: Pairs): Int32Array =>
-  linkedUnits(
-    pairs.map(({ off }) => off.case),
-    pairs.map(({ off }) => off.group),
-  );
+const knownUnits = new WeakMap<Pairs, Int32Array>();
+
+function unitsOf(pairs: Pairs): Int32Array {
+  const units =
+    knownUnits.get(pairs) ??
+    linkedUnits(
+      pairs.map(({ off }) => off.case),
+      pairs.map(({ off }) => off.group),
+    );
+  knownUnits.set(pairs, units);
+  return units;
+}
+
 const isRight = (row: TurnRow): number => Number(row.error === null && row.correct === true);
 const hasFailed = (row: TurnRow): number => Number(row.error !== null);
 

@@ -24,9 +24,14 @@ export interface TurnRow extends Usage {
 
 /** Case and spacing aside. */
 export function normalised(text: string): string {
-  return text.normalize("NFC").toLowerCase().trim().replace(/\s+/g, " ");
+  return text
+    .normalize("NFC")
+    .toLowerCase()
+    .trim()
+    .replace(/\s{2,}|[^\S ]/g, " ");
 }
 
-export function replyHash(reply: string): string {
-  return hash("sha256", normalised(reply)).slice(0, 16);
+/** Of a reply that is `normalised`. */
+export function replyHash(text: string): string {
+  return hash("sha256", text).slice(0, 16);
 }

@@ -111,7 +111,7 @@ function noiseOf(
 ): Pick<QuestionVerdict, "disagreement" | "disagreement_interval" | "noise" | "noise_interval"> {
   const answered = pairs.filter((pair) => disagreement(pair) !== null);
   const chances = answered.map((pair) => disagreement(pair)!);
-  const { value, interval } = repeatAgreement(pairs.flatMap(({ from }) => from));
+  const { value, interval } = repeatAgreement(pairs.filter(({ from }) => from.length > 1).flatMap(({ from }) => from));
   return {
     disagreement: mean(chances),
     disagreement_interval: rateInterval(chances, unitsOf(answered)),

@@ -93,7 +93,8 @@ function describe(
   side: "from" | "to",
 ): UpgradeEngine {
   const byQuestion = pairs.map((ofQuestion) => ofQuestion.flatMap((pair) => pair[side]));
-  const models = new Set(byQuestion.flat().flatMap(({ answer }) => answer.model ?? []));
+  const models = new Set<string>();
+  for (const rows of byQuestion) for (const { answer } of rows) if (answer.model) models.add(answer.model);
   // A baseline that never answers would make any candidate look good.
   const silent = (rows: readonly Observation[]): boolean =>
     side === "from" && rows.length > 0 && !rows.some(isAnswered);

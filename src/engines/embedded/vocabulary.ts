@@ -77,6 +77,7 @@ export function vectoriser(
     scales.fill(0);
     for (const feature of found) {
       const kind = feature & KIND_MASK;
+      if (weightOf[kind] === 0) continue;
       const column = columnsFromOne.get(feature) - 1;
       const value = weightOf[kind]! * (column < 0 ? rarest : rarities[column]!);
       scales[blockOf[kind]!]! += value * value;

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
+import { sureline } from "../../../test/cli.js";
 import { scratch } from "../../../test/scratch.js";
 import { SurelineError } from "../../core/errors.js";
 import { LIMITS } from "../../core/limits.js";
@@ -266,4 +268,18 @@ it("gives a merged cell's value to each of its rows, and leaves other blanks bla
   const path = join(scratch({ "a.xlsx": workbook({ only: sheet(rows) }, {}, merges) }), "a.xlsx");
   const records = await readRecords(path);
   expect(records.sample.map(({ value }) => value[1])).toEqual(["t1", "t1", "t1", ""]);
+});
+
+it("reads a workbook and UTF-16 through the built command, whose readers are bundled", async () => {
+  const rows = [
+    ["text", "label"],
+    ["carte perdue", "café"],
+    ["thé vert", "thé"],
+  ];
+  const utf16 = Buffer.from(`\ufeff${rows.map((row) => row.join("\t")).join("\r\n")}`, "utf16le");
+  const cwd = scratch({ "a.xlsx": workbook({ only: sheet(rows) }), "a.txt": utf16 });
+  for (const name of ["a.xlsx", "a.txt"]) {
+    await sureline(["init", name, "--out", `${name}.yaml`], { cwd });
+    expect(readFileSync(join(cwd, `${name}.yaml`), "utf8")).toMatch(/café:\n +thé:/);
+  }
 });

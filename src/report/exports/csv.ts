@@ -10,7 +10,6 @@ import { failureName } from "../words.js";
 type Value = string | number | boolean | null | undefined;
 
 const BYTE_ORDER_MARK = "\ufeff";
-const PIECE_LENGTH = 1 << 18;
 /** A spreadsheet runs a cell that starts so, even after spaces or in full-width form. Plain numbers are harmless. */
 const FORMULA = /^(?![+-]?\d+(?:\.\d+)?$)(?:[\t\r\n]|\s*[=+\-@＝＋－＠])/;
 
@@ -40,14 +39,10 @@ export function* casesCsv(subject: Subject): Generator<string> {
   const line = (values: (group: ColumnGroup) => readonly Value[]): string =>
     `${groups.map((group) => values(group).map(csvCell).join(",")).join(",")}\r\n`;
   // Without the mark, Excel reads UTF-8 as a legacy code page.
-  let piece = BYTE_ORDER_MARK + line(({ titles }) => titles);
+  yield BYTE_ORDER_MARK + line(({ titles }) => titles);
   for (const runCase of plan.cases) {
-    for (let repeat = 0; repeat < plan.repeats; repeat++) piece += line((group) => group.cells(runCase, repeat));
-    if (piece.length < PIECE_LENGTH) continue;
-    yield piece;
-    piece = "";
+    for (let repeat = 0; repeat < plan.repeats; repeat++) yield line((group) => group.cells(runCase, repeat));
   }
-  yield piece;
 }
 
 function caseColumns({ textOf }: Subject): ColumnGroup {

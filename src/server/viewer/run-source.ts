@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DISAGREEMENTS_FILE, readLabels } from "../../contracts/upgrade/disagreements.js";
 import { inputError, SurelineError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
-import { isRecord, orderedObject, own, parseJson } from "../../core/json.js";
+import { isRecord, jsonLines, orderedObject, own, parseJson } from "../../core/json.js";
 import { plainQuestion, prepareQuestions } from "../../core/prepare.js";
 import { readText } from "../../formats/records/text.js";
 import { journalFiles, readJournal } from "../../journal/read.js";
@@ -126,15 +126,10 @@ async function tieToCases(database: Database, { folder, plan }: Run): Promise<vo
 
 async function tableFrom(database: Database, name: string, rows: readonly object[], columns: string): Promise<void> {
   const path = join(database.folder, `${name}.jsonl`);
-  function* lines(): Generator<string> {
-    for (let start = 0; start < rows.length; start += 1000) yield jsonLines(rows.slice(start, start + 1000));
-  }
-  writeAtomically(path, lines());
+  writeAtomically(path, jsonLines(rows));
   const read = `read_json($path, format = 'newline_delimited', columns = {${columns}})`;
   await database.rows(`CREATE OR REPLACE TABLE ${name} AS FROM ${read}`, { path: literalPath(path) });
 }
-
-const jsonLines = (rows: readonly object[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 
 async function disagreementsIn(path: string): Promise<Disagreement[]> {
   const lines = (await readText(path)).split("\n").filter((line) => line.trim() !== "");
