@@ -15,7 +15,7 @@ const project = join(workspace, "my project");
 const summary = join(workspace, "summary.md");
 const action = parse(readFileSync(join(root, "action.yml"), "utf8"));
 
-for (const path of ["action.yml", "action", "src", "package.json", "package-lock.json", "tsconfig.json"]) {
+for (const path of ["action.yml", "action", "src", "build.js", "package.json", "package-lock.json", "tsconfig.json"]) {
   cpSync(join(root, path), join(checkout, path), { recursive: true });
 }
 cpSync(join(root, "examples/contract"), project, { recursive: true });

@@ -1,5 +1,6 @@
 import type { Json } from "../../core/json.js";
 import { HashTable } from "./hash-table.js";
+import { eachToken } from "./tokens.js";
 
 // Saved models hold these hashes: any change to them needs a new version in model-file.ts.
 
@@ -16,31 +17,32 @@ const LONGEST_GRAM = 5;
 const LONGEST_FIELD_VALUE = 32;
 const SPACE = 32;
 
-const TOKEN = /[\p{L}\p{N}\p{M}]{1,40}|\S/gu;
-const WORD = /^[\p{L}\p{N}]/u;
 const NOT_ASCII = /[^\0-\x7f]/;
 const INVISIBLE = /[\p{Cf}\p{Variation_Selector}]/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/gu;
 
-const USUAL_FEATURES = 1000;
-const usualSeen = new HashTable(USUAL_FEATURES);
-
 /** The distinct features of a state. */
 export function featuresOf(state: Json): number[] {
-  const found: Found = { features: [], words: 0 };
+  const found = new Found();
   addValue(found, state, 0);
-  const { features } = found;
-  const seen = features.length <= USUAL_FEATURES ? usualSeen : new HashTable(features.length);
-  let distinct = 0;
-  for (const feature of features) if (seen.add(feature, 1)) features[distinct++] = feature;
-  usualSeen.clear();
-  features.length = distinct;
-  return features;
+  return found.features;
 }
 
-interface Found {
-  readonly features: number[];
-  words: number;
+/** Repeats are dropped as they come, so a long text takes only the room of its distinct features. */
+class Found {
+  /** Shared, since making a table costs more than filling it from a short text. */
+  private static readonly seen = new HashTable(1000);
+  readonly features: number[] = [];
+  words = 0;
+
+  constructor() {
+    Found.seen.clear();
+  }
+
+  add(hash: number, kind: number): void {
+    const feature = (hash & ~KIND_MASK) | kind;
+    if (Found.seen.add(feature, 1)) this.features.push(feature);
+  }
 }
 
 /** `path` is the hash of the keys that lead to the value; 0 at the top. */
@@ -54,17 +56,17 @@ function addValue(found: Found, value: Json | undefined, path: number): void {
     const text = normalise(String(value));
     if (typeof value === "string") addText(found, text);
     if (text.length <= LONGEST_FIELD_VALUE && (path !== 0 || typeof value !== "string")) {
-      found.features.push(tagged(hashText(path, text), KINDS.field));
+      found.add(hashText(path, text), KINDS.field);
     }
     if (typeof value === "number") addMagnitudes(found, value, path);
   }
 }
 
 /** Bands of a factor of 2, 4 and 16, so that near numbers share more features than far ones. */
-function addMagnitudes({ features }: Found, value: number, path: number): void {
+function addMagnitudes(found: Found, value: number, path: number): void {
   const power = Math.floor(Math.log2(Math.abs(value)));
   const signed = mix(path, Math.sign(value));
-  for (const shift of [0, 1, 2]) features.push(tagged(mix(mix(signed, shift), power >> shift), KINDS.field));
+  for (const shift of [0, 1, 2]) found.add(mix(mix(signed, shift), power >> shift), KINDS.field);
 }
 
 function normalise(text: string): string {
@@ -74,41 +76,36 @@ function normalise(text: string): string {
 }
 
 function addText(found: Found, text: string): void {
-  const { features } = found;
-  const words: number[] = [];
-  for (const token of text.match(TOKEN) ?? []) {
-    const word = hashText(1, token);
-    features.push(tagged(word, token.length > 2 || WORD.test(token) ? KINDS.word : KINDS.symbol));
-    features.push(tagged(mix(mix(2, words.at(-1) ?? 0), word), KINDS.bigram));
-    if (found.words++ < DETAILED_WORDS) {
-      for (let at = Math.max(0, words.length - PAIR_REACH); at < words.length; at++) {
-        features.push(tagged(mix(mix(3, Math.min(word, words[at]!)), Math.max(word, words[at]!)), KINDS.pair));
-      }
-      addCharacterGrams(features, token);
+  const detailed: number[] = [];
+  let previous = 0;
+  eachToken(text, (start, end, isWord) => {
+    const word = hashText(1, text, start, end);
+    found.add(word, isWord ? KINDS.word : KINDS.symbol);
+    found.add(mix(mix(2, previous), word), KINDS.bigram);
+    previous = word;
+    if (found.words++ >= DETAILED_WORDS) return;
+    for (let at = Math.max(0, detailed.length - PAIR_REACH); at < detailed.length; at++) {
+      found.add(mix(mix(3, Math.min(word, detailed[at]!)), Math.max(word, detailed[at]!)), KINDS.pair);
     }
-    words.push(word);
-  }
+    addCharacterGrams(found, text, start, end);
+    detailed.push(word);
+  });
 }
 
 /** Of the token with a space on each side. */
-function addCharacterGrams(features: number[], token: string): void {
-  const { length } = token;
-  for (let start = -1; start < length; start++) {
-    let gram = mix(4, start < 0 ? SPACE : token.charCodeAt(start));
-    for (let end = start + 1; end <= length && end < start + LONGEST_GRAM; end++) {
-      gram = mix(gram, end === length ? SPACE : token.charCodeAt(end));
-      features.push(tagged(gram, end - start < 3 ? KINDS.shortGram : KINDS.longGram));
+function addCharacterGrams(found: Found, text: string, start: number, end: number): void {
+  for (let first = start - 1; first < end; first++) {
+    let gram = mix(4, first < start ? SPACE : text.charCodeAt(first));
+    for (let last = first + 1; last <= end && last < first + LONGEST_GRAM; last++) {
+      gram = mix(gram, last === end ? SPACE : text.charCodeAt(last));
+      found.add(gram, last - first < 3 ? KINDS.shortGram : KINDS.longGram);
     }
   }
 }
 
-function tagged(hash: number, kind: number): number {
-  return (hash & ~KIND_MASK) | kind;
-}
-
-function hashText(seed: number, text: string): number {
+function hashText(seed: number, text: string, start = 0, end = text.length): number {
   let hash = seed;
-  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
+  for (let at = start; at < end; at++) hash = mix(hash, text.charCodeAt(at));
   return hash;
 }
 

@@ -4,8 +4,11 @@ export class HashTable {
   /** Keys at even positions, each followed by its value. */
   private slots: Int32Array;
 
+  private readonly leastSlots: number;
+
   constructor(expected: number) {
-    this.slots = new Int32Array(4 << (32 - Math.clz32(expected)));
+    this.leastSlots = 4 << (32 - Math.clz32(expected));
+    this.slots = new Int32Array(this.leastSlots);
   }
 
   get(key: number): number {
@@ -37,8 +40,10 @@ export class HashTable {
     this.size = kept.size;
   }
 
+  /** Keeps its room only while that is well used, so that one long text does not slow all later ones. */
   clear(): void {
-    this.slots.fill(0);
+    if (this.slots.length > Math.max(this.leastSlots, 32 * this.size)) this.slots = new Int32Array(this.leastSlots);
+    else this.slots.fill(0);
     this.size = 0;
   }
 
