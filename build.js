@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { relative, sep } from "node:path";
 import { build } from "rolldown";
 import license from "rollup-plugin-license";
 
@@ -7,6 +8,9 @@ import license from "rollup-plugin-license";
 const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 // zod is installed only for our type declarations.
 const { zod: _, ...installed } = { ...dependencies, ...optionalDependencies, ...peerDependencies };
+
+/** Module ids are absolute, and the checkout may itself lie under a folder named `src`. */
+const inProject = (pattern) => (id) => pattern.test(relative(".", id).replaceAll(sep, "/"));
 
 await build({
   input: { index: "src/index.ts", "testing/index": "src/testing/index.ts", "cli/main": "src/cli/main.ts" },
@@ -20,9 +24,9 @@ await build({
     codeSplitting: {
       // Left alone, the bundler makes a chunk of nearly every shared file. A module goes to the first group that takes it.
       groups: [
-        { name: "start", test: /src.core.(errors|format|thrown|units|version)\.ts/ },
-        { name: "library", tags: ["$initial"], test: /src.(?!cli|testing|index)|levenshtein/ },
-        { name: "analysis", test: /src.(core|stats|run|journal.(read|lines|shape))\b/ },
+        { name: "start", test: inProject(/^src\/core\/(errors|format|thrown|units|version)\.ts/) },
+        { name: "library", tags: ["$initial"], test: inProject(/^src\/(?!cli|testing|index)|\/fastest-levenshtein\//) },
+        { name: "analysis", test: inProject(/^src\/(core|stats|run|journal\/(read|lines|shape))\b/) },
       ],
     },
   },

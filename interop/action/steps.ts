@@ -9,7 +9,8 @@ import { workFolder } from "../../bench/support/measure.js";
 type Inputs = Record<string, string>;
 
 const root = join(import.meta.dirname, "../..");
-const workspace = workFolder();
+// The build must not take a folder above the checkout for its own `src`.
+const workspace = join(workFolder(), "src");
 const checkout = join(workspace, "sureline");
 const project = join(workspace, "my project");
 const summary = join(workspace, "summary.md");

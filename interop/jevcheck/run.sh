@@ -4,4 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source ../tools.sh
 python_tool jevcheck jevcheck==0.2.2
-node --import tsx agree.ts
+# The check listens in on stdout, which the command goes around when it is a file.
+node --import tsx agree.ts | cat

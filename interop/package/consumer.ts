@@ -8,7 +8,11 @@ const questions = {
   angry: { type: "noul", instructions: "Is the writer angry?" },
 } as const;
 
-const { answers } = await lexical().decide({ state: "Please refund these charges.", questions });
+interface Ticket {
+  readonly body: string;
+}
+const state: Ticket = { body: "Please refund these charges." };
+const { answers } = await lexical().decide({ state, questions });
 assert(answers.desk.ok && answers.size.ok && answers.angry.ok);
 const desk: "billing" | "other" = answers.desk.value;
 answers.size.value satisfies "10" | "2";

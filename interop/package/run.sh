@@ -16,7 +16,7 @@ npx attw --profile esm-only --quiet "$tarball"
 try() {
   node -v
   npx sureline bench node_modules/sureline/examples/triage/sureline.yaml --json 2>/dev/null | grep -q '"engine": "tfidf"'
-  "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2023 --types node consumer.ts
+  "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2022 --types node consumer.ts
   node consumer.js
 }
 
