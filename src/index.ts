@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export * from "./bench/index.js";
 export * from "./contracts/index.js";
 export type { Answer, ChoiceAnswer, Failure, FailureKind, NoulAnswer, Result, ScoreAnswer } from "./core/answer.js";

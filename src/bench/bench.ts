@@ -18,7 +18,7 @@ import { Budget } from "./budget.js";
 import { lockFolder } from "./folder-lock.js";
 import type { BenchOptions } from "./options.js";
 import { Runner } from "./runner.js";
-import { type BenchSetup, setUp } from "./setup.js";
+import { type BenchSetup, RESULTS_FILE, setUp } from "./setup.js";
 import { type Heat, remainingWork } from "./work.js";
 
 export interface BenchResults extends RunResults {
@@ -55,7 +55,7 @@ export async function runBench(options: BenchOptions): Promise<{ run: Run; resul
       assumptions: setup.assumptions,
       warnings: [...scored.warnings, ...warnings],
     };
-    writeAtomically(join(setup.folder, "results.json"), `${JSON.stringify(results, null, 2)}\n`);
+    writeAtomically(join(setup.folder, RESULTS_FILE), `${JSON.stringify(results, null, 2)}\n`);
     return { run, results };
   } finally {
     unlock?.();

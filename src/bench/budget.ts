@@ -29,7 +29,7 @@ export class Budget {
     run?: Run,
     engines: readonly Engine[] = [],
   ) {
-    this.spentUsd = run?.spentUsd ?? 0;
+    this.spentUsd = run ? run.spentUsd + run.markedDownUsd : 0;
     for (const engine of engines) {
       const earlier = run?.questionIds.flatMap((question) => run.observations(engine.name, question)) ?? [];
       const dearest = earlier.reduce((most, { costUsd }) => Math.max(most, costUsd ?? 0), 0);

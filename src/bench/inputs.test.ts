@@ -3,6 +3,7 @@ import { expect, it } from "vitest";
 import { sureline } from "../../test/cli.js";
 import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
+import { trainTfidf } from "../engines/embedded/index.js";
 import { openRun } from "../run/run.js";
 import { reloadStates } from "../run/states.js";
 import { seededRandom } from "../stats/random.js";
@@ -62,4 +63,30 @@ it("keeps states that differ only in case or spacing out of each other's trainin
   }
   const overlapping = bench({ ...common, cases: originals, train: twins, out: join(scratch(), "run") });
   await expect(overlapping).rejects.toThrow(/every training row has the same state/);
+
+  const nested = originals.flatMap(({ state, expected }) =>
+    [state, `${state}\n`].map((body) => ({ state: { body }, expected })),
+  );
+  expect((await bench({ ...common, cases: nested, out: join(scratch(), "run") })).results[0].accuracy).toBeLessThan(
+    0.65,
+  );
+
+  const { questions } = common;
+  const model = await trainTfidf(
+    twins.slice(0, 60).map(({ state, expected }) => ({ state, questions, labels: { q: { expected: `${expected}` } } })),
+  );
+  const { results } = await bench({ questions, cases: originals, engines: [model], out: join(scratch(), "run") });
+  expect(results[0].cases).toBe(40);
+});
+
+it("makes no option of the label that says no option fits", async () => {
+  const cwd = scratch({ "cases.csv": `${files["cases.csv"]}\n${"what a day,(None of these)\n".repeat(20)}` });
+  const { json, stderr } = await sureline(["bench", "cases.csv", "--out", "run", "--json"], { cwd });
+  expect(stderr).toContain("among the 2 labels");
+  expect(json().results.find(({ engine }) => engine === "tfidf")).toMatchObject({ labelled: 40, correct: 20 });
+});
+
+it("leaves a results.json of the user's alone, beside a journal too", async () => {
+  const out = scratch({ "results.json": '{"mine":1}', "journal/live.jsonl": "", ...files });
+  await expect(bench({ suite: join(out, "cases.csv"), out })).rejects.toThrow(/is not the results of a run/);
 });

@@ -32,7 +32,7 @@ export function planRun(
     dataset_hash: datasetHash(cases),
     notes: suite.notes ?? {},
     policies: Object.fromEntries(suite.policies),
-    engines: engines.map((engine) => runEngine(engine, cases)),
+    engines: engines.map((engine) => runEngine(engine, cases, suite)),
     questions,
     cases,
   };
@@ -103,9 +103,9 @@ function datasetHash(cases: readonly RunCase[]): string {
   return hash.digest("hex").slice(0, 16);
 }
 
-function runEngine(engine: Engine, cases: readonly RunCase[]): RunEngine {
+function runEngine(engine: Engine, cases: readonly RunCase[], suite: Suite): RunEngine {
   const { trainedOn } = engine;
   if (!trainedOn) return engineRecord(engine);
-  const seen = cases.filter(({ state_hash, group }) => wasTrainedOn(trainedOn, state_hash, group));
+  const seen = cases.filter((_, at) => wasTrainedOn(trainedOn, suite.cases[at]!));
   return { ...engineRecord(engine), seen: seen.map(({ key }) => key) };
 }

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Engine } from "../core/engine.js";
 import { fileError, usageError } from "../core/errors.js";
+import { checkReplaceable } from "../core/files.js";
 import { count } from "../core/format.js";
 import { isRecord } from "../core/json.js";
 import { JOURNAL_FOLDER } from "../journal/read.js";
@@ -12,6 +13,8 @@ import { loadSuite, type Suite } from "../suite/load.js";
 import type { SuiteConfig } from "../suite/schema.js";
 import { type BenchOptions, checkOptions } from "./options.js";
 import { planRun } from "./plan.js";
+
+export const RESULTS_FILE = "results.json";
 
 /** What `bench` and a dry run both start from. Setting it up writes nothing and sends nothing. */
 export interface BenchSetup {
@@ -123,13 +126,14 @@ function newFolder(name: string): string {
 /** A run replaces its own results and report, which must not be someone else's files of those names. */
 function checkFolder(folder: string): void {
   if (!existsSync(folder) || hasPlan(folder)) return;
+  checkReplaceable(join(folder, RESULTS_FILE), "the results of a run", /^\{\s*"v": \d+,\s*"name"/);
   let names: string[];
   try {
     names = readdirSync(folder);
   } catch (error) {
     throw fileError(folder, error);
   }
-  const taken = names.find((name) => ["results.json", "report.html", "models"].includes(name));
+  const taken = names.find((name) => [RESULTS_FILE, "report.html", "models"].includes(name));
   if (taken && !names.includes(JOURNAL_FOLDER)) {
     throw usageError(folder, `it is not a run, and a run would overwrite its ${taken}.`, "Give --out a new folder.");
   }

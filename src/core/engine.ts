@@ -2,8 +2,9 @@ import type { AnswerOf, Failure, FailureKind, Result } from "./answer.js";
 import type { JsonObject } from "./json.js";
 import type { Image, OptionOf, Questions, State } from "./question.js";
 
-export interface DecisionRequest<Q extends Questions = Questions> {
-  readonly state: State;
+export interface DecisionRequest<Q extends Questions = Questions, S = State> {
+  /** Text, or an object or array of plain JSON values. */
+  readonly state: S;
   readonly questions: Q;
   /** The options of a choice that may be picked this time. Only those are sent, and it stays the same question. */
   readonly eligible?: { readonly [Id in keyof Q]?: readonly NoInfer<OptionOf<Q[Id]>>[] };
@@ -11,6 +12,9 @@ export interface DecisionRequest<Q extends Questions = Questions> {
   /** Set by `bench`, for engines that look an answer up. It is never sent. */
   readonly caseId?: string;
 }
+
+/** A request as an application writes it. No `interface` passes for JSON, so its state is checked when it is asked. */
+export type GivenRequest<Q extends Questions> = DecisionRequest<Q, string | object>;
 
 export interface DecideOptions {
   readonly signal?: AbortSignal;
@@ -79,7 +83,7 @@ export interface RequestPreview {
   readonly body: string;
 }
 
-/** Hashes of the states and groups that a learned engine was fitted on. It is never scored on those. */
+/** Hashes of the states, case and spacing aside, and of the groups that a learned engine was fitted on. It is never scored on those. */
 export interface TrainedOn {
   readonly states: ReadonlySet<string>;
   readonly groups: ReadonlySet<string>;
@@ -94,7 +98,7 @@ export interface Engine<Extra = unknown, Added = unknown> {
   ready?(): Promise<void>;
   /** Resolves with an answer or a failure for each question. Rejects only on cancellation or a malformed request. */
   decide<const Q extends Questions>(
-    request: DecisionRequest<Q>,
+    request: GivenRequest<Q>,
     options?: DecideOptions,
   ): Promise<Decision<Q, Extra> & Added>;
   /** What `decide` would send; undefined when it would send nothing. */

@@ -15,7 +15,8 @@ export function stateHash(state: State, images?: readonly Image[]): string {
 
 /** The same for states that differ only in case or spacing. A model that learned one has learned them all. */
 export function likenessHash(state: State, images?: readonly Image[]): string {
-  return stateHash(fold(typeof state === "string" ? state : JSON.stringify(state)), images);
+  const folded = (_: string, value: unknown): unknown => (typeof value === "string" ? fold(value) : value);
+  return stateHash(typeof state === "string" ? fold(state) : JSON.stringify(state, folded), images);
 }
 
 /** All of an engine's `info` that can change its answers. */
@@ -23,8 +24,12 @@ export function modelIdentity({ provider, model, endpoint, checkpoint, version }
   return [provider, model, endpoint, checkpoint, version];
 }
 
-export function wasTrainedOn(trainedOn: TrainedOn, state: string | null, group: string | undefined): boolean {
+export function wasTrainedOn(
+  { states, groups }: TrainedOn,
+  { state, images, group }: { readonly state?: State; readonly images?: readonly Image[]; readonly group?: string },
+): boolean {
   return (
-    (state !== null && trainedOn.states.has(state)) || (group !== undefined && trainedOn.groups.has(hashOf(group)))
+    (state !== undefined && states.has(likenessHash(state, images))) ||
+    (group !== undefined && groups.has(hashOf(group)))
   );
 }

@@ -17,3 +17,12 @@ export function optionCheck<Options>(place: string) {
     (options: Options): void =>
       checkNames(place, options, names);
 }
+
+export function requirePath(name: string, path: unknown): void {
+  if (typeof path !== "string") throw usageError(name, "it is not a path.", "Give the file's path, as text.");
+}
+
+export function requirePaths(name: string, paths: unknown): void {
+  if (Array.isArray(paths) && paths.every((path) => typeof path === "string")) return;
+  throw usageError(name, "it is not a list of paths.", 'Give one such as ["journal"].');
+}

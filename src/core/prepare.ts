@@ -4,6 +4,7 @@ import { hashOf } from "./identity.js";
 import { isRecord, jsonProblem, orderedObject, own, parseJson } from "./json.js";
 import { LIMITS } from "./limits.js";
 import { quoted, suggest } from "./nearest.js";
+import { checkNames } from "./options.js";
 import { type Content, type Image, NOUL_OUTCOMES, type Questions, type QuestionType } from "./question.js";
 
 /** A checked question, in one shape for all three types. */
@@ -57,11 +58,14 @@ export function questionSetHash(questions: readonly Pick<PreparedQuestion, "id" 
   return hashOf(questions.map(({ id, hash }) => [id, hash]));
 }
 
+const REQUEST_KEYS = ["state", "questions", "eligible", "images", "caseId"] satisfies (keyof DecisionRequest)[];
+
 /** Checks a whole request. Each choice comes back with only its eligible options. */
 export function prepareRequest(request: DecisionRequest): readonly PreparedQuestion[] {
   if (!isContent(request?.state)) {
     throw inputError("state", "it is not text, an object or an array.", "Pass what the model should read as `state`.");
   }
+  checkNames("decide", request, REQUEST_KEYS);
   const problem = jsonProblem(request.state);
   if (problem) throw inputError("state", `it ${problem}.`, "Use plain JSON values.");
   const { images } = request;

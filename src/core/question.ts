@@ -54,3 +54,6 @@ export type OptionOf<Q> = Q extends { readonly criteria: infer Criteria }
 
 /** A noul's outcomes, in the order that distributions list them. */
 export const NOUL_OUTCOMES: readonly string[] = ["false", "true"];
+
+/** The label of a choice that no option fits. Every answer to it is wrong. */
+export const NO_OPTION = "(none of these)";

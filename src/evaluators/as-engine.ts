@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Answer, type Failure, failure, type Result, valueOfOutcome } from "../core/answer.js";
 import { decisionOf, type Engine, wrapEngine } from "../core/engine.js";
-import { stateHash } from "../core/identity.js";
+import { likenessHash } from "../core/identity.js";
 import { own } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { prepareQuestions } from "../core/prepare.js";
@@ -41,7 +41,7 @@ export function asEngine(evaluator: Evaluator<unknown, unknown>, examples: Reado
     name: idOf(evaluator.name, evaluator.version),
     // With no version, bench asks afresh, but only if nothing else names the engine.
     info: { ...info, joint: true, version: info.version ?? randomUUID() },
-    trainedOn: trainedOn && { states: new Set(seen.map(({ state }) => stateHash(state))), groups: new Set() },
+    trainedOn: trainedOn && { states: new Set(seen.map(({ state }) => likenessHash(state))), groups: new Set() },
     ready: evaluator.ready,
   } as Engine;
   return vouchFor(

@@ -1,7 +1,7 @@
 import { type Answer, type Failure, failure } from "../core/answer.js";
 import type { DecideOptions, Engine } from "../core/engine.js";
 import { usageError } from "../core/errors.js";
-import { modelIdentity, stateHash, wasTrainedOn } from "../core/identity.js";
+import { modelIdentity, wasTrainedOn } from "../core/identity.js";
 import { own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import { checkNames } from "../core/options.js";
@@ -143,7 +143,7 @@ export function decisionEvaluator<Value, Input = unknown>(
       by,
       async (input: Input, attempt, decideOptions) => (await judge(input, attempt, decideOptions)).outcome,
     ),
-    trainedOn: trainedOn && ((input, group) => wasTrainedOn(trainedOn, stateHash(reader.read(input).state), group)),
+    trainedOn: trainedOn && ((input, group) => wasTrainedOn(trainedOn, { state: reader.read(input).state, group })),
     ready: async () => engine.ready?.(),
     close: async () => engine.close?.(),
   };

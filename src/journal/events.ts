@@ -8,9 +8,6 @@ import type { AnswerRecord, CallRecord, DecisionEvent, EngineRecord, JournalEven
 
 export const JOURNAL_VERSION = 1;
 
-/** The label of a case that none of the options fits. */
-export const NO_OPTION = "(none of these)";
-
 export const ACTION_STATUSES = ["applied", "rejected", "expired", "skipped", "unknown"] as const;
 export type ActionStatus = (typeof ACTION_STATUSES)[number];
 

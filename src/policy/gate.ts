@@ -1,6 +1,6 @@
 import type { AnswerOf, Failure, Result } from "../core/answer.js";
 import type { Band } from "../core/band.js";
-import { type DecideOptions, type Decision, type DecisionRequest, type Engine, wrapEngine } from "../core/engine.js";
+import { type DecideOptions, type Decision, type Engine, type GivenRequest, wrapEngine } from "../core/engine.js";
 import { put } from "../core/json.js";
 import { type PreparedQuestion, prepareQuestions, questionSetHash, withEligible } from "../core/prepare.js";
 import type { Question, Questions } from "../core/question.js";
@@ -36,7 +36,7 @@ export interface GatedDecision<Q extends Questions = Questions, Extra = unknown>
 /** An engine like any other, whose own `decide` makes the caller check each band. */
 export type Gate<Extra = unknown, Added = unknown, Options = DecideOptions> = {
   decide<const Q extends Questions>(
-    request: DecisionRequest<Q>,
+    request: GivenRequest<Q>,
     options?: Options,
   ): Promise<GatedDecision<Q, Extra> & Added>;
 } & Engine<Extra & Gated, Added>;

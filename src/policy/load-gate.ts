@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { failure, type Result } from "../core/answer.js";
 import { closeAll, type Decide, decisionOf, type Engine, failedDecision, wrapEngine } from "../core/engine.js";
-import { SurelineError, usageError } from "../core/errors.js";
+import { inputError, SurelineError, usageError } from "../core/errors.js";
 import { groupBy } from "../core/group.js";
 import { own } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
@@ -127,6 +128,10 @@ async function savedModel(stage: Stage): Promise<Engine> {
   const { engine: name, model, model_file: file } = stage;
   const loader = own(LOADERS, model?.split("-")[0] ?? "");
   if (!loader || file === null) throw notGiven(name);
+  if (!existsSync(file)) {
+    const remedy = "Deploy the model with the lock, at the same path relative to it.";
+    throw inputError(file, `the lock names this file as the model of ${quoted(name)}, and it is missing.`, remedy);
+  }
   return asLocked(await loader(file, { name }), stage);
 }
 

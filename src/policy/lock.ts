@@ -5,6 +5,7 @@ import { writeAtomically } from "../core/files.js";
 import { hashOf } from "../core/identity.js";
 import { isRecord, parseJson } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
+import { requirePath } from "../core/options.js";
 import type { Route } from "../engines/wrappers/cascade.js";
 import type { Lock, Policy } from "./lock-schema.js";
 
@@ -18,6 +19,7 @@ const RESTORE = "Restore it from version control, or delete it and run `sureline
 
 /** Reads and checks a lock file. The paths of saved models come back absolute. */
 export async function readLock(path: string = DEFAULT_LOCK): Promise<Lock> {
+  requirePath("lock", path);
   const bytes = await readFile(path).catch((error) => Promise.reject(fileError(path, error)));
   const text = new TextDecoder().decode(bytes);
   let document: unknown;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { checkReplaceable, writeAtomically } from "../core/files.js";
+import { usageError } from "../core/errors.js";
+import { checkReplaceable, sameFile, writeAtomically } from "../core/files.js";
 import type { RunResults } from "../run/results.js";
 import { openRun, type Run } from "../run/run.js";
 import { scoreRun } from "../run/score.js";
@@ -38,6 +39,8 @@ function outputsOf(folder: string, { out = [], record, charts }: ReportOptions):
   if (paths.length === 0 && record === undefined && charts === undefined) paths.push(join(folder, "report.html"));
   const outputs = paths.map((path): Output => [path, formatOf(path)]);
   if (record !== undefined) outputs.push([record, DECISION_RECORD]);
+  const twice = outputs.find(([path], at) => outputs.slice(0, at).some(([earlier]) => sameFile(earlier, path)));
+  if (twice) throw usageError(twice[0], "it is named as two outputs.", "Give each its own path.");
   for (const [path, { start }] of outputs) checkReplaceable(path, "a report's own file", start);
   return outputs;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { scratch } from "../../test/scratch.js";
 import { serve, systemOneReply } from "../../test/server.js";
-import { bench, systemOne } from "../index.js";
+import { bench, cascade, systemOne } from "../index.js";
 
 const questions = { late: { type: "noul", instructions: "Late?" } };
 const cases = Array.from({ length: 10 }, (_, n) => ({ state: `case ${n}`, expected: true }));
@@ -38,6 +38,30 @@ it("keeps a vendor's own bill whatever the price", async () => {
   }));
   await run(1);
   expect((await run(10)).results[0].usd_per_1k).toBeCloseTo(7, 9);
+});
+
+it("lets a new price replace a bill of 0", async () => {
+  const { run } = await runAt((request) => ({
+    ...systemOneReply(request, () => true),
+    usage: { input_tokens: 100, cost: 0 },
+  }));
+  await run(undefined);
+  expect((await run(10)).results[0].usd_per_1k).toBeCloseTo(1, 9);
+});
+
+it.each([
+  ["a price cut", 0.5, (engine) => engine],
+  ["a cascade's new price", 1.1, (engine) => cascade([engine, { ...engine, name: "second" }], { below: 0.1 })],
+])("makes no room under the cap after %s", async (_, usd, stack) => {
+  const { endpoint, requests } = await serve((request) => systemOneReply(request, () => true));
+  const out = join(scratch(), "run");
+  const run = (inputPerMillionUsd, options) => {
+    const engine = systemOne({ endpoint, price: { inputPerMillionUsd, outputPerMillionUsd: 0 } });
+    return bench({ cases, questions, out, engines: [stack(engine)], ...options });
+  };
+  await run(1, { limit: 5 });
+  expect(await run(usd, { maxCost: 0.0005 })).toMatchObject({ stopped: "cost_limit", unpriced_calls: 0 });
+  expect(requests).toHaveLength(5);
 });
 
 it("holds calls of unknown cost against the cap, after they have been asked again too", async () => {

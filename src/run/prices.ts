@@ -30,7 +30,8 @@ function costNow(call: CallRecord, earlier: EngineRecord, now: EngineRecord): nu
   const provider = own<Provider>(PROVIDERS, now.provider ?? "");
   const listed = provider && modelFacts(provider, call.model).price;
   const at = (price: Price | undefined): number | null => costOf(price, call.input_tokens, call.output_tokens);
-  const isVendorsBill = call.cost_usd !== null && ![at(priceOf(earlier)), at(listed)].includes(call.cost_usd);
+  // A bill of 0 gives way to a price, as it does when a call is made.
+  const isVendorsBill = Boolean(call.cost_usd) && ![at(priceOf(earlier)), at(listed)].includes(call.cost_usd);
   return isVendorsBill ? call.cost_usd : at(priceOf(now) ?? listed);
 }
 

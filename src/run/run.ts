@@ -44,6 +44,8 @@ function isBadReply(answer: AnswerRecord): boolean {
 export class Run {
   /** Known cost of every call in the journal, whether or not its answer is still used. */
   spentUsd = 0;
+  /** What lower prices took off that sum. A price cut refunds nothing, so a cap still counts it. */
+  markedDownUsd = 0;
   /** The calls whose cost is unknown, and so is not in that sum. */
   unpricedCalls = 0;
   /** How the latest `bench` command ended; null if it was killed or is still going. */
@@ -176,17 +178,23 @@ export class Run {
     const answers = this.bySetup.get(record.setup);
     if (!answers) return;
     answers.formerly = samePrice(record, answers.engine) ? undefined : record;
-    const warning = `${record.name}: its price has changed, so earlier answers are costed from their tokens at the new one.`;
+    const warning = `${record.name}: its price has changed, so earlier answers are costed at the new one where their tokens allow it.`;
     if (answers.formerly && !this.warnings.includes(warning)) this.warnings.push(warning);
+  }
+
+  private addSpending(now: DecisionEvent, journalled: DecisionEvent, answers: EngineAnswers | undefined): void {
+    const cost = now.cost_usd ?? knownCost(now.calls);
+    this.spentUsd += cost;
+    this.markedDownUsd += Math.max(0, (journalled.cost_usd ?? knownCost(journalled.calls)) - cost);
+    const unpriced = now.cost_usd === null ? now.calls.filter((call) => call.cost_usd === null).length : 0;
+    this.unpricedCalls += unpriced;
+    if (answers) answers.unpricedCalls += unpriced;
   }
 
   private addDecision(given: DecisionEvent): void {
     const answers = this.bySetup.get(given.setup);
     const event = answers?.formerly ? repriced(given, answers.formerly, answers.engine) : given;
-    this.spentUsd += event.cost_usd ?? knownCost(event.calls);
-    const unpriced = event.cost_usd === null ? event.calls.filter((call) => call.cost_usd === null).length : 0;
-    this.unpricedCalls += unpriced;
-    if (answers) answers.unpricedCalls += unpriced;
+    this.addSpending(event.cost_usd === null && given.cost_usd !== null ? given : event, given, answers);
     const position = this.positions.get(event.case_key ?? "");
     const repeat = event.repeat ?? 0;
     if (!answers || position === undefined || repeat >= this.plan.repeats) return;

@@ -4,6 +4,7 @@ import { hashOf } from "../core/identity.js";
 import { isRecord, jsonProblem, orderedObject, own, put } from "../core/json.js";
 import { quoted } from "../core/nearest.js";
 import type { Questions, State } from "../core/question.js";
+import { NO_OPTION } from "../core/question.js";
 import type { Column, Records, Row } from "../formats/records/records.js";
 import { UniqueIds } from "../formats/records/unique-ids.js";
 import { embeddedJson, isBlank, isScalar } from "../formats/records/values.js";
@@ -207,7 +208,9 @@ function applyRestriction({ item, entries, place }: Restriction): void {
     if (labelReaders(item.questions).get(id)?.question.type !== "choice") {
       throw inputError(place(), `${quoted(id)} is not a choice, so it has no eligible options.`, "Leave them out.");
     }
-    const stray = own(item.labels, id)?.acceptable.find((outcome) => !label.acceptable.includes(outcome));
+    const stray = own(item.labels, id)?.acceptable.find(
+      (outcome) => outcome !== NO_OPTION && !label.acceptable.includes(outcome),
+    );
     if (stray !== undefined) {
       const problem = `the label ${quoted(stray)} is not among this case's eligible options for ${quoted(id)}.`;
       throw inputError(place(), problem, "Add it to them, or correct the label.");

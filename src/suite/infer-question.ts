@@ -2,7 +2,7 @@ import { fold } from "../core/fold.js";
 import { groupBy } from "../core/group.js";
 import { quoted } from "../core/nearest.js";
 import { isMissingMark, numberOf, yesOrNo } from "../formats/records/values.js";
-import { nameFinder, shown, type Written } from "./labels.js";
+import { fitsNoOption, nameFinder, shown, type Written } from "./labels.js";
 import type { LabelRules } from "./schema.js";
 
 /** How often each label was written. */
@@ -25,6 +25,7 @@ export function areYesOrNo(counts: LabelCounts): boolean {
 export function optionsOf(id: string, counts: LabelCounts, answers: Iterable<Written>, remarks: Remarks): string[] {
   const totals = new Map<string, number>();
   for (const [label, count] of counts) {
+    if (fitsNoOption(label)) continue;
     const text = String(label).trim();
     totals.set(text, (totals.get(text) ?? 0) + count);
   }
@@ -34,7 +35,9 @@ export function optionsOf(id: string, counts: LabelCounts, answers: Iterable<Wri
   remarks.warnings.push(...doubts(id, spellings, options));
 
   const find = nameFinder(options);
-  const unlisted = [...answers].filter((answer) => find(answer) === undefined).map((answer) => String(answer).trim());
+  const unlisted = [...answers]
+    .filter((answer) => find(answer) === undefined && !fitsNoOption(answer))
+    .map((answer) => String(answer).trim());
   return [...options, ...groupedBy(unlisted.sort(compareText), fold).map(([first]) => first!)]
     .map((name) => ({ name, folded: fold(name), number: numberOf(name) ?? Number.POSITIVE_INFINITY }))
     .sort((a, b) => a.number - b.number || compareText(a.folded, b.folded))

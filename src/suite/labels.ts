@@ -2,7 +2,7 @@ import { fold } from "../core/fold.js";
 import { isRecord } from "../core/json.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { type PreparedQuestion, prepareIfAny } from "../core/prepare.js";
-import type { Questions } from "../core/question.js";
+import { NO_OPTION, type Questions } from "../core/question.js";
 import { numberOf, yesOrNo } from "../formats/records/values.js";
 import type { LabelRules } from "./schema.js";
 
@@ -80,10 +80,15 @@ function noulLabels(_: PreparedQuestion, { yes_label = [], no_label = [] }: Labe
   };
 }
 
+export function fitsNoOption(label: Written): boolean {
+  return fold(String(label)) === NO_OPTION;
+}
+
 function choiceLabels({ outcomes, positions }: PreparedQuestion): Reading {
   const find = nameFinder(outcomes);
   return {
-    read: (label) => outcomes[positions.get(String(label)) ?? find(label) ?? -1],
+    read: (label) =>
+      outcomes[positions.get(String(label)) ?? find(label) ?? -1] ?? (fitsNoOption(label) ? NO_OPTION : undefined),
     remedy: (label) => suggest(label, outcomes),
   };
 }

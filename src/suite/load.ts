@@ -2,7 +2,7 @@ import { inputError } from "../core/errors.js";
 import { likenessHash } from "../core/identity.js";
 import { quoted, suggest } from "../core/nearest.js";
 import type { Questions } from "../core/question.js";
-import { type Column, listColumns, type Records } from "../formats/records/records.js";
+import { listColumns } from "../formats/records/records.js";
 import { linkedUnits, splitUnits } from "../stats/split.js";
 import type { Case } from "./case.js";
 import { CaseReader } from "./case-reader.js";
@@ -24,8 +24,8 @@ export interface Suite extends Omit<Settings, "config" | "locate" | "isBare"> {
   readonly train?: readonly Case[];
   /** When `train` is a share of the cases: the ids of both, in the file's order. */
   readonly rowIds?: readonly string[];
-  /** Where the cases were read from, and the column of their ids. */
-  readonly caseFile?: { readonly records: Records; readonly id?: Column };
+  /** Where the cases were read from. */
+  readonly caseFile?: Pick<ReadCases, "records" | "columns">;
   /** The questions whose options come from the data. */
   readonly inferred?: readonly string[];
   /** Facts for reports, such as region and hardware. */
@@ -76,7 +76,7 @@ export async function loadWithColumns(
   reader.remarks.warnings.push(...unlabelledWarnings(read, questions));
   const { cases } = read;
   const parts = sources.share === undefined ? { cases, train: trained?.cases } : split(cases, sources.share, settings);
-  const caseFile = { records: read.records, id: read.columns.id };
+  const caseFile = { records: read.records, columns: read.columns };
   return { suite: { ...common, questions, caseFile, inferred: set.inferred, ...parts }, read, trained };
 }
 

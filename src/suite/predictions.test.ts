@@ -192,6 +192,64 @@ describe("a join that would give wrong figures", () => {
     expect(results[0].accuracy).toBe(1);
   });
 
+  describe("with the text in both files", () => {
+    const table = (header, rows) => [header, ...rows.map((row) => row.join(","))].join("\n");
+    const rows = Array.from({ length: 1000 }, (_, n) => [`ticket ${n} text`, "abc"[n % 3]]);
+    const numbered = (some, from = 1) => some.map((row, at) => [at + from, ...row]);
+    const [plain, withIds] = [table("text,label", rows), table("id,text,label", numbered(rows))];
+    const right = rows.map(([, label]) => label);
+
+    it("is refused when the order differs anywhere", async () => {
+      const lateSwap = rows.with(900, rows[901]).with(901, rows[900]);
+      await expect(replay(table("text,answer", lateSwap), { cases: plain })).rejects.toThrow(/line 902.*another order/);
+      const renumbered = table("id,text,answer", numbered(rows.toReversed()));
+      await expect(replay(renumbered, { cases: plain })).rejects.toThrow(/another order/);
+      await expect(replay(renumbered, { cases: withIds })).rejects.toThrow(/state of another case/);
+    });
+
+    it("is refused when the predictions are for other cases", async () => {
+      const others = rows.map(([text, label]) => [`other ${text}`, label]);
+      await expect(replay(table("text,answer", others), { cases: plain })).rejects.toThrow(/another state/);
+      await expect(replay(table("id,text,answer", numbered(others)), { cases: withIds })).rejects.toThrow(
+        /another state/,
+      );
+      await expect(
+        replay(
+          table(
+            "id,answer",
+            numbered(
+              right.map((one) => [one]),
+              1001,
+            ),
+          ),
+          { cases: withIds },
+        ),
+      ).rejects.toThrow(/none of these is the id/);
+    });
+
+    it("is refused when ids that look like positions are another column's values", async () => {
+      const tickets = numbered(rows).toReversed();
+      const predictions = table(
+        "id,answer",
+        tickets.map(([id, , label]) => [id, label]),
+      );
+      await expect(replay(predictions, { cases: table("ticket,text,label", tickets) })).rejects.toThrow(
+        /such as "ticket"/,
+      );
+    });
+
+    it("takes a shuffled superset, a text that was cleaned and cut, and a time that differs", async () => {
+      const more = numbered([...rows, ["extra", "a"]]).toReversed();
+      expect(await values(table("id,text,answer", more), { cases: withIds })).toEqual(right);
+      const cleaned = rows.map(([text, label], at) => [text.toUpperCase().slice(0, -2), 7 * at + 3, label]);
+      const timed = table(
+        "text,ms,label",
+        rows.map(([text, label], at) => [text, 11 * at, label]),
+      );
+      expect(await values(table("text,ms,answer", cleaned), { cases: timed })).toEqual(right);
+    });
+  });
+
   it("is refused when options come from the data, and the answers cannot be lined up with them", async () => {
     const questions = { q: { type: "choice" } };
     await expect(replay("answer\n0\n1\n", { questions })).rejects.toThrow(/no answer is among the labels/);

@@ -56,7 +56,7 @@ export async function predictionsEngine(
   const opened = await openPredictions(name, settings, suite.folder, ids, bare);
   const file = settings.columns?.id === undefined ? withCaseIds(opened, suite) : opened;
   const rows = await readPredictions(file, settings.model ?? null, suite.questions);
-  const { byCase, byId } = joinToCases(file, rows, suite, settings);
+  const { byCase, byId } = await joinToCases(file, rows, suite, settings);
   if (!byId) assumptions?.add(`The rows of ${file.path} are joined to the cases by position.`);
   for (const id of suite.inferred ?? []) checkInferred(file, rows, id, suite);
   const positions = new Map([...file.answers.keys()].map((id, at) => [id, at]));
@@ -89,7 +89,7 @@ export async function predictionsEngine(
 
 /** The column that holds the cases' ids serves here too, where this file has one of its name. */
 function withCaseIds(file: PredictionFile, { caseFile }: Suite): PredictionFile {
-  const name = caseFile?.id?.ref;
+  const name = caseFile?.columns.id?.ref;
   return { ...file, id: (typeof name === "string" && file.records.find(name)) || file.id };
 }
 

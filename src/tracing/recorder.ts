@@ -1,6 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { failure, type Result } from "../core/answer.js";
-import { type Call, type Decision, type DecisionRequest, decisionOf, type Engine, wrapEngine } from "../core/engine.js";
+import {
+  type Call,
+  type Decision,
+  type DecisionRequest,
+  decisionOf,
+  type Engine,
+  type GivenRequest,
+  wrapEngine,
+} from "../core/engine.js";
 import { usageError } from "../core/errors.js";
 import { stateHash } from "../core/identity.js";
 import { jsonProblem, parseJson } from "../core/json.js";
@@ -42,7 +50,7 @@ export interface RecorderOptions extends JournalOptions {
 
 export interface Recorder<Extra = unknown, Added = unknown> extends Engine<Extra, Added & Trace>, Journal {
   decide<const Q extends Questions>(
-    request: DecisionRequest<Q>,
+    request: GivenRequest<Q>,
     options?: TraceOptions,
   ): Promise<Decision<Q, Extra> & Added & Trace>;
   /** Journals what another engine made of the request behind `of`, when nobody acted on it. */
@@ -113,6 +121,8 @@ const checkRecorder = optionCheck<RecorderOptions>("recorder")(
   "shadow",
 );
 
+const checkCall = optionCheck<TraceOptions>("decide")("signal", "phase", "observationId", "observedAt", "deadlineMs");
+
 const CANCELLED = failure("unavailable", "cancelled", "The caller cancelled the request.");
 
 class Recording<Extra, Added> {
@@ -127,7 +137,11 @@ class Recording<Extra, Added> {
     private readonly options: RecorderOptions,
   ) {
     if (typeof engine?.decide !== "function") {
-      throw usageError("recorder", "its first argument is not an engine.", "With no engine, use openJournal.");
+      throw usageError(
+        "recorder",
+        "its first argument is not an engine.",
+        "Await it if it is a promise. With no engine, use openJournal.",
+      );
     }
     checkRecorder(options);
     checkAudit(options.audit);
@@ -139,6 +153,7 @@ class Recording<Extra, Added> {
     request: DecisionRequest,
     options: TraceOptions = {},
   ): Promise<Decision<Questions, Extra> & Added & Trace> {
+    checkCall(options);
     const { signal, deadlineMs = null, observationId = request?.caseId } = options;
     const { audit, recordInputs } = this.options;
     signal?.throwIfAborted();

@@ -3,6 +3,7 @@ import { inputError, usageError } from "../../core/errors.js";
 import { sameFile } from "../../core/files.js";
 import { count, whole } from "../../core/format.js";
 import { quoted, suggest } from "../../core/nearest.js";
+import { requirePath } from "../../core/options.js";
 import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
@@ -25,6 +26,7 @@ export async function runUpgrade(options: UpgradeOptions): Promise<UpgradeReport
   if (options.newLock !== undefined && options.lock === undefined) {
     throw usageError("--new-lock", "there is no lock to carry over.", "Give the deployed one as --lock.");
   }
+  if (options.lock !== undefined) requirePath("lock", options.lock);
   const [from, to] = await contestants(options);
   const ids = questionIds(from.run, to.run, options.questions);
   const matches = matchCases(from.run, to.run, ids);
@@ -70,7 +72,9 @@ async function contestants(options: UpgradeOptions): Promise<[from: Contestant, 
   };
   const [from, to] = [pick(fromRun, "from"), pick(toRun, "to")];
   if (fromRun === toRun && from.engine === to.engine) {
-    throw usageError("--from and --to", "they name the same answers.", "Name two engines, or give a second run.");
+    throw fromRun.plan.engines.length === 1
+      ? usageError(first, "this run has only one engine.", "Add the candidate with `bench`, or give a second run.")
+      : usageError("--from and --to", "they name the same answers.", "Name two engines, or give a second run.");
   }
   return [from, to];
 }

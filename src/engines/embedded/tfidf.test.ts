@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { describe, expect, it } from "vitest";
 import { scratch } from "../../../test/scratch.js";
-import { hashOf, stateHash } from "../../core/identity.js";
+import { hashOf, likenessHash } from "../../core/identity.js";
 import { seededRandom } from "../../stats/random.js";
 import { loadTfidf, trainTfidf } from "./index.js";
 
@@ -190,7 +190,7 @@ describe("training", () => {
   });
 
   it("records what it saw", () => {
-    expect(trained.trainedOn.states).toEqual(new Set(tickets.map(({ state }) => stateHash(state))));
+    expect(trained.trainedOn.states).toEqual(new Set(tickets.map(({ state }) => likenessHash(state))));
     expect(trained.trainedOn.groups).toEqual(new Set(tickets.map(({ group }) => hashOf(group))));
   });
 

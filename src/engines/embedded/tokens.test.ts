@@ -17,7 +17,6 @@ test("cuts text where a regular expression of the same rule does", () => {
       eachToken(text, (start, end) => tokens.push(text.slice(start, end)));
       expect(tokens).toEqual(text.match(/[\p{L}\p{N}\p{M}]{1,40}|\S/gu) ?? []);
     }),
-    { seed: 1 },
   );
 });
 

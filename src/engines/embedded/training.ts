@@ -1,10 +1,10 @@
 import type { Engine, TrainedOn } from "../../core/engine.js";
 import { inputError } from "../../core/errors.js";
-import { hashOf, stateHash } from "../../core/identity.js";
+import { hashOf, likenessHash } from "../../core/identity.js";
 import { own } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { type PreparedQuestion, prepareRequest, sealQuestions } from "../../core/prepare.js";
-import type { Image, Questions, State } from "../../core/question.js";
+import { type Image, NO_OPTION, type Questions, type State } from "../../core/question.js";
 import { linkedUnits } from "../../stats/split.js";
 
 export interface TrainingCase {
@@ -67,7 +67,7 @@ export function trainingSet(cases: readonly TrainingCase[]): TrainingSet {
     let labelled = false;
     questions.forEach((question, at) => {
       const label = own(item.labels, question.id);
-      if (label === undefined) return;
+      if (label === undefined || (label?.expected === NO_OPTION && !question.positions.has(NO_OPTION))) return;
       const key = keys[at]!;
       if (!tasks.has(key)) tasks.set(key, { key, question, rows: [], truths: [] });
       tasks.get(key)!.rows.push(kept.length);
@@ -76,7 +76,7 @@ export function trainingSet(cases: readonly TrainingCase[]): TrainingSet {
     });
     if (labelled) kept.push(item);
   });
-  const hashes = kept.map(({ state, images }) => stateHash(state, images));
+  const hashes = kept.map(({ state, images }) => likenessHash(state, images));
   const groups = kept.map(({ group }) => (group === undefined ? undefined : hashOf(group)));
   return {
     states: kept.map(({ state }) => state),
@@ -92,7 +92,11 @@ function truthOf({ id, positions, outcomes }: PreparedQuestion, expected: unknow
   if (truth !== undefined) return truth;
   const place = `training case ${position + 1}, question ${quoted(id)}`;
   if (typeof expected !== "string") {
-    throw inputError(place, "its label has no outcome.", `Write it as { expected: ${quoted(outcomes[0]!)} }.`);
+    throw inputError(
+      place,
+      "its label has no outcome.",
+      `Write it as text, as in { expected: ${quoted(positions.has(String(expected)) ? String(expected) : outcomes[0]!)} }.`,
+    );
   }
   throw inputError(place, `${quoted(expected)} is not an outcome.`, suggest(expected, outcomes));
 }

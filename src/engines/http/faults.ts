@@ -58,7 +58,8 @@ export function statusFailure(response: HttpResponse, host: string, keyRemedy = 
   }
   if (status === 501) return failure("unsupported", "rejected", `${said}: its model cannot take this kind of request.`);
   if (status === 400 || status === 422) {
-    const subject = parts.length > 0 ? ` and objects to the ${parts.join(" and the ")}` : "";
+    // A reply that names many parts is repeating the request.
+    const subject = parts.length > 0 && parts.length <= 3 ? ` and objects to the ${parts.join(" and the ")}` : "";
     return failure("unsupported", "rejected", `${said}${subject}. Check the model's name and the provider's limits.`);
   }
   return failure("unavailable", "wrong_endpoint", `${said}. Check the endpoint; redirects are not followed.`);

@@ -38,6 +38,7 @@ export function fillMergedRows(rows: readonly Cells[], sheet: Uint8Array | undef
     if (!value) continue;
     for (let at = first! + 1; rows[at]?.value[column] === "" && rows[at]!.line <= Number(bottom); at++) {
       (rows[at]!.value as string[])[column] = value;
+      rows[at]!.mergedFrom = Math.min(Number(top), rows[at]!.mergedFrom ?? Infinity);
     }
   }
 }

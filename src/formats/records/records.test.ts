@@ -121,7 +121,8 @@ function workbook(sheets: Record<string, string>, extra: Record<string, Uint8Arr
   const names = Object.keys(sheets);
   const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const listed = names.map((name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="s${at}"/>`);
-  const links = names.map((_, at) => `<Relationship Id="s${at}" Type="${type}/worksheet" Target="s${at}.xml"/>`);
+  const kinds = names.map((name) => (name === "chart" ? "chartsheet" : "worksheet"));
+  const links = kinds.map((kind, at) => `<Relationship Id="s${at}" Type="${type}/${kind}" Target="s${at}.xml"/>`);
   const parts = names.map((name, at) => [
     `xl/s${at}.xml`,
     `<worksheet><sheetData>${sheets[name]}</sheetData>${merges}</worksheet>`,
@@ -268,6 +269,33 @@ it("gives a merged cell's value to each of its rows, and leaves other blanks bla
   const path = join(scratch({ "a.xlsx": workbook({ only: sheet(rows) }, {}, merges) }), "a.xlsx");
   const records = await readRecords(path);
   expect(records.sample.map(({ value }) => value[1])).toEqual(["t1", "t1", "t1", ""]);
+});
+
+it("reads a header of two rows as one", async () => {
+  const rows = [
+    ["message", "Reviewer"],
+    ["", "name", "date"],
+    ["one", "Al", "May"],
+    ["two", "Bo", "June"],
+  ];
+  const merges = '<mergeCells><mergeCell ref="A1:A2"/><mergeCell ref="B1:C1"/></mergeCells>';
+  const records = await readRecords(join(scratch({ "a.xlsx": workbook({ only: sheet(rows) }, {}, merges) }), "a.xlsx"));
+  expect(records.source.header).toEqual(["message", "name", "date"]);
+  expect(records.sample.map(({ value }) => value)).toEqual(rows.slice(2));
+});
+
+it("passes over a sheet that is only a chart", async () => {
+  const book = workbook(
+    {
+      chart: "",
+      cases: sheet([
+        ["text", "label"],
+        ["one", "a"],
+      ]),
+    },
+    { "xl/s0.xml": strToU8("<chartsheet/>") },
+  );
+  expect((await readRecords(join(scratch({ "a.xlsx": book }), "a.xlsx"))).sample).toHaveLength(1);
 });
 
 it("reads a workbook and UTF-16 through the built command, whose readers are bundled", async () => {

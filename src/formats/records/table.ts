@@ -4,6 +4,8 @@ import { isBlank, nameKey } from "./values.js";
 
 export interface Cells extends Row {
   readonly value: readonly string[];
+  /** The highest row whose merged cells reach down into this one. */
+  mergedFrom?: number;
 }
 
 /** Rows of cells as they stand in a file: title, header, blanks and all. */
@@ -28,7 +30,9 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const first = head[start];
   if (!first) throw inputError(place, "it is empty.", "Check that this is the right file.");
 
-  const rest = head.slice(start + 1);
+  // Under cells that are merged down from the header, a row holds more of the header.
+  const tiers = head.filter((row) => row === first || row.mergedFrom === first.line);
+  const rest = head.slice(start + tiers.length);
   const recurring = recursBelow(first, rest);
   const named = namesIn({ ...first, value: first.value.filter((_, at) => !recurring[at]) }, names) > 0;
   if (byPosition && hints.header === undefined && named) {
@@ -41,7 +45,7 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   }
   const hasHeader = stated ?? (named || namesIn(first, names) > 1 || !recurring.includes(true));
   const width = hasHeader ? first.value.length : commonest(head.map(({ value }) => value.length));
-  const header = Array.from({ length: width }, (_, at) => (hasHeader ? first.value[at]!.trim() : ""));
+  const header = Array.from({ length: width }, (_, at) => (hasHeader ? lowestName(tiers, at) : ""));
   const assumptions = [
     ...(start > 0 ? [`${place}: what stands above ${unit} ${first.line} is a title.`] : []),
     ...(stated === undefined && !hasHeader ? [`${place} has no header: its first row is data.`] : []),
@@ -51,8 +55,9 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const padded = hasHeader && width > 1 && first.value.every((cell, at) => (cell[0] === " ") === at > 0);
   // Files joined end to end repeat their header.
   const isHeader = ({ value }: Cells): boolean => hasHeader && width > 1 && sameCells(value, first.value);
+  const firstLine = hasHeader ? tiers.at(-1)!.line + 1 : first.line;
   function isData(row: Cells): boolean {
-    if (row.line < first!.line + Number(hasHeader) || !isFilled(row) || isHeader(row)) return false;
+    if (row.line < firstLine || !isFilled(row) || isHeader(row)) return false;
     if (row.value.length !== width) checkWidth(row, width, grid);
     return true;
   }
@@ -61,6 +66,10 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
       yield padded ? batch.filter(isData).map(withoutPadding) : batch.filter(isData);
   }
   return { place, unit, delimiter, header, assumptions, batches };
+}
+
+function lowestName(tiers: readonly Cells[], column: number): string {
+  return tiers.map(({ value }) => value[column]?.trim()).findLast(Boolean) ?? "";
 }
 
 export function isFilled({ value }: Cells): boolean {

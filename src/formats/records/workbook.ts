@@ -34,7 +34,8 @@ async function readSheets(path: string): Promise<Sheet[]> {
     const xml = sheetParts(parts);
     // Packed again without compression, so that the library unpacks nothing that was not counted.
     const sheets = await readWorkbook(Buffer.from(zipSync(parts, { level: 0 }).buffer), { trim: false });
-    return sheets.map(({ sheet, data }, position) => {
+    // A sheet that is only a chart has no data.
+    return sheets.map(({ sheet, data = [] }, position) => {
       const rows = data.map((cells, at) => ({ line: at + 1, value: cells.map(cellText) })).filter(isFilled);
       fillMergedRows(rows, xml[position]);
       return { name: sheet, rows };

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { fileError, inputError } from "../../core/errors.js";
 import { isRecord, parseIfJson, wellFormed } from "../../core/json.js";
 import { LIMITS } from "../../core/limits.js";
+import { requirePaths } from "../../core/options.js";
 import { MiB } from "../../core/units.js";
 import { firstLine } from "../lines.js";
 import { eachValue, journalFiles, labelFolder, tornWarning } from "../read.js";
@@ -27,6 +28,7 @@ export interface Sources {
  * no whole line yet are left out.
  */
 export async function findSources(paths: readonly string[], formats: readonly JournalFormat[]): Promise<Sources> {
+  requirePaths("paths", paths);
   const sources: Source[] = [];
   const warnings: string[] = [];
   const named = new Set(paths.map((path) => resolve(path)));

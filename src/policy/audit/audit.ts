@@ -1,8 +1,8 @@
 import { SurelineError, usageError } from "../../core/errors.js";
 import { count } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
+import { NO_OPTION } from "../../core/question.js";
 import { DAY_MS } from "../../core/units.js";
-import { NO_OPTION } from "../../journal/events.js";
 import { ACCEPTED } from "../../journal/sql/columns.js";
 import { type Database, withDatabase } from "../../journal/sql/database.js";
 import { periodOf } from "../../tracing/summary/period.js";

@@ -1,5 +1,6 @@
 import { count, dollars, milliseconds, percent, points, pValue, signedPoints, whole } from "../../core/format.js";
 import { quoted } from "../../core/nearest.js";
+import { NO_OPTION } from "../../core/question.js";
 import { isLabelled } from "../../run/metrics.js";
 import type { Comparison } from "../../run/results.js";
 import { type Block, headline, text, warning } from "../blocks.js";
@@ -193,6 +194,7 @@ function bestConstant({ rows }: Entry): { answer: string; share: number } | unde
   const hits = new Map<string, number>();
   for (const { label } of labelled)
     for (const outcome of label!.acceptable) hits.set(outcome, (hits.get(outcome) ?? 0) + 1);
+  if (!labelled[0]?.question.outcomes.includes(NO_OPTION)) hits.delete(NO_OPTION);
   const [top] = [...hits].sort((a, b) => b[1] - a[1]);
   return top && { answer: outcomeName(labelled[0]!.question, top[0]), share: top[1] / labelled.length };
 }

@@ -1,21 +1,21 @@
-import { NO_OPTION } from "../../journal/events.js";
+import { NO_OPTION } from "../../core/question.js";
 import { Refusal } from "../refusal.js";
 import { decisionById } from "./decisions.js";
 import { addCase, addToContract, isKeepable } from "./keep.js";
 import type { Session } from "./session.js";
-import { type Asked, labelsOf, type Source } from "./source.js";
+import { type Asked, labelsOf } from "./source.js";
 
 type Body = Readonly<Record<string, unknown>>;
 
-/** Live traffic can ask what no option covers. A file of disagreements takes only options. */
-export function labelChoices({ kind }: Source, { type, outcomes }: Asked): readonly string[] {
-  return kind === "journal" && type === "choice" ? [...outcomes, NO_OPTION] : outcomes;
+/** A request may be one that no option covers. */
+export function labelChoices({ type, outcomes }: Asked): readonly string[] {
+  return type === "choice" && !outcomes.includes(NO_OPTION) ? [...outcomes, NO_OPTION] : outcomes;
 }
 
 export async function giveLabel({ source, database }: Session, { subject, question, choice }: Body): Promise<string> {
   const item = { subject: String(subject), question: String(question) };
   const asked = (await source.inputs(item.subject))?.questions.find(({ id }) => id === item.question);
-  const expected = asked && Number.isInteger(choice) ? labelChoices(source, asked)[choice as number] : undefined;
+  const expected = asked && Number.isInteger(choice) ? labelChoices(asked)[choice as number] : undefined;
   if (expected === undefined || !source.canLabel(item)) {
     throw new Refusal(400, "unknown_label", "That is not a label that can be given here. Reload the page.");
   }

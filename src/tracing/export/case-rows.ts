@@ -1,5 +1,6 @@
 import { isRecord, orderedObject, own } from "../../core/json.js";
 import type { PreparedQuestion } from "../../core/prepare.js";
+import { NO_OPTION } from "../../core/question.js";
 import { labelReader, labelReaders, type Written } from "../../suite/labels.js";
 import type { Recorded } from "../recorded.js";
 
@@ -31,9 +32,11 @@ export function truthsOf(
       return taught ? [{ question, outcomes: [answer.value!], source: "teacher" }] : [];
     }
     const offered = own(request.eligible, question.id) ?? question.outcomes;
-    const outcomes = [...new Set([label.expected, ...(label.acceptable ?? [])])];
+    const fitting = [...new Set([label.expected, ...(label.acceptable ?? [])])].filter((one) => offered.includes(one));
+    // An audit counts these as errors. Leaving them out would let a new lock ignore what broke the old one.
+    const outcomes = fitting.length === 0 && question.type === "choice" ? [NO_OPTION] : fitting;
     if (label.source === "self" && !allowSelfLabels) onUnusable("self_label");
-    else if (!outcomes.every((outcome) => offered.includes(outcome))) onUnusable("label_not_offered");
+    else if (outcomes.length === 0) onUnusable("label_not_offered");
     else return [{ question, outcomes, source: label.source ?? "unspecified" }];
     return [];
   });

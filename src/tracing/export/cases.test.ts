@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { jsonl, scratch } from "../../../test/scratch.js";
 import { bench } from "../../bench/index.js";
 import { defineEngine } from "../../core/define-engine.js";
+import { calibrate } from "../../policy/index.js";
 import { recorder } from "../recorder.js";
 import { summarize } from "../summary/summarize.js";
 import { exportCases } from "./cases.js";
@@ -87,13 +88,33 @@ it("counts each exclusion, warns of the labels lost, and waives them on request"
   expect(manifest).toMatchObject({
     cases: 3,
     repeats: 1,
-    labels_left_out: { label_not_offered: 1 },
-    warnings: [expect.stringContaining("action_rejected")],
+    labels_left_out: { action_rejected: 2 },
+    warnings: [expect.stringContaining("action_rejected"), expect.stringContaining("1 label outside the options")],
   });
   expect(manifest.excluded).toEqual({ decision_error: 1, action_missing: 1, action_rejected: 1 });
   const all = await exportCases({ ...options, out: join(folder, "all.jsonl"), keep: ["all"], requireApplied: true });
   expect([all.cases, all.excluded]).toEqual([5, { action_skipped: 1 }]);
   await expect(exportCases(options)).rejects.toThrow("already exists");
+});
+
+it("keeps requests that no option fits, so that a new lock counts them as errors", async () => {
+  const { folder, options } = setUp();
+  const labels = ["10", "10", "10", "(none of these)", "weather"];
+  await record(
+    folder,
+    "a",
+    Array.from({ length: 200 }, (_, n) => [`request ${n}`, labels[n % 5]]),
+  );
+  const [cases, run] = [join(folder, "cases.jsonl"), join(folder, "run")];
+  await exportCases({ ...options, out: cases });
+  const sure = defineEngine({
+    name: "sure",
+    answer: () => ({ answers: { ...answers, team: { probabilities: [1, 0] } } }),
+  });
+  const { results } = await bench({ suite: cases, engines: [sure], out: run });
+  expect(results[0]).toMatchObject({ question: "team", labelled: 200, accuracy: 0.6, brier: 0.4 * 2 });
+  const { policies } = await calibrate({ run, maxError: 0.2, out: join(folder, "lock.json") });
+  expect(policies).toContainEqual(expect.objectContaining({ engine: "sure", question: "team", status: "advisory" }));
 });
 
 it("takes a filled-in review over the teacher's answer", async () => {

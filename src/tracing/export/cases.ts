@@ -5,8 +5,9 @@ import { fileError, inputError, usageError } from "../../core/errors.js";
 import { writeAtomically } from "../../core/files.js";
 import { count, whole } from "../../core/format.js";
 import { hashOf } from "../../core/identity.js";
-import { parseObject } from "../../core/json.js";
+import { own, parseObject } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
+import { NO_OPTION } from "../../core/question.js";
 import { fileSize } from "../../formats/records/index.js";
 import { readText } from "../../formats/records/text.js";
 import { type Recordings, readRecorded, type Spooled } from "../recorded.js";
@@ -73,6 +74,12 @@ async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Man
   const left = [...set.labelsLeftOut].map(([reason, amount]) => `${whole(amount)} ${reason}`).join(", ");
   if (left) warnings.push(`Labels left out: ${left}. The cases may be easier than the traffic; see --keep.`);
 
+  if (set.outsideOptions > 0) {
+    warnings.push(
+      `Written as ${NO_OPTION}, which no engine gets right: ${count(set.outsideOptions, "label")} outside the options offered.`,
+    );
+  }
+
   const files = oneFile
     ? { [out]: writeRows(out, set.rows.train) }
     : Object.fromEntries(
@@ -103,6 +110,7 @@ class CaseSet {
   readonly sources = new Map<string, number>();
   unlabelled = 0;
   repeats = 0;
+  outsideOptions = 0;
   /** By the hash of a request, the first decision that made it. */
   private readonly requests = new Map<string, { readonly id: string; readonly split: Split }>();
   /** By the hash of a request and a question's id. */
@@ -140,6 +148,7 @@ class CaseSet {
     if (this.wantsReview) this.rows.review.push(...reviewRows(opened, truths).map(this.spool));
     const fresh = truths.filter((truth) => this.isNew(truth, request, id));
     for (const { source } of fresh) bump(this.sources, source);
+    this.outsideOptions += fresh.filter(({ outcomes }) => outcomes[0] === NO_OPTION).length;
     if (fresh.length > 0) this.rows[split].push(this.spool(caseRow(opened, fresh, episode)));
     else if (truths.length > 0) this.repeats++;
     else this.unlabelled++;
@@ -168,13 +177,18 @@ function checkTeacher(teacher: string, { decisions }: Recordings): void {
   }
 }
 
+const REMEDIES = { self_label: "Add --allow-self-labels.", label_not_offered: "Correct the labels with --labels." };
+
 function noCases(place: string, { labelsLeftOut }: CaseSet): Error {
   if (labelsLeftOut.size === 0) {
     const remedy = "Give a folder as --out to get a review.jsonl to fill in, or use --teacher.";
     return inputError(place, "no decision that could be a case has a label.", remedy);
   }
   const reasons = [...labelsLeftOut].map(([reason, amount]) => `${count(amount, "label")} as ${reason}`);
-  return inputError(place, `every label is left out: ${reasons.join(", ")}.`, "Waive an exclusion with --keep.");
+  const remedies = [...labelsLeftOut.keys()].map(
+    (reason) => own(REMEDIES, reason) ?? "Waive an exclusion with --keep.",
+  );
+  return inputError(place, `every label is left out: ${reasons.join(", ")}.`, [...new Set(remedies)].join(" "));
 }
 
 async function readSplits(path: string, { decisions, episodes }: Recordings): Promise<Map<string, Split>> {

@@ -1,4 +1,4 @@
-import { NO_OPTION } from "../../journal/events.js";
+import { NO_OPTION } from "../../core/question.js";
 import { ACCEPTED, IS_TRUTH } from "../../journal/sql/columns.js";
 import type { Period } from "./period.js";
 

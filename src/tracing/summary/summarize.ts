@@ -2,6 +2,7 @@ import { inputError, usageError } from "../../core/errors.js";
 import { count } from "../../core/format.js";
 import { type JsonObject, parseJson } from "../../core/json.js";
 import { quoted } from "../../core/nearest.js";
+import { requirePaths } from "../../core/options.js";
 import { DECISION_METRICS_FORMAT } from "../../formats/decision-metrics/journal.js";
 import { type Database, withDatabase } from "../../journal/sql/database.js";
 import { loadJournals } from "../../journal/sql/load.js";
@@ -17,6 +18,7 @@ const BENCH_TRAFFIC =
 
 export async function summarize(options: SummaryOptions): Promise<Summary> {
   const { paths = [], trino, memory } = options;
+  requirePaths("paths", paths);
   const period = periodOf(options);
   if (trino) {
     if (paths.length > 0) throw usageError("--trino", "it reads a table, not files.", "Give one or the other.");

@@ -1,7 +1,7 @@
 import { count, whole } from "../../../core/format.js";
 import { isRecord, textOf } from "../../../core/json.js";
 import { prepareQuestions } from "../../../core/prepare.js";
-import { NO_OPTION } from "../../../journal/events.js";
+import { NO_OPTION } from "../../../core/question.js";
 import { type Html, type HtmlValue, html } from "../../../report/page/html.js";
 import { clipped } from "../../../report/words.js";
 import { labelChoices } from "../actions.js";
@@ -46,7 +46,7 @@ export async function queuePage(session: Session, query: URLSearchParams): Promi
     source.queue.has(item) &&
     "A skipped draw counts against the lock until it is labelled. ";
   const content = html`${top}${stateHtml(inputs, session)}<h2>${oneLine(asked.definition?.instructions) || asked.id}</h2>${current}
-${optionsHtml(source, asked, item, next)}<p class="row">${skip}<span class="note">${help}Each label is saved at once, in <code>${source.labelPath}</code>.</span></p>`;
+${optionsHtml(asked, item, next)}<p class="row">${skip}<span class="note">${help}Each label is saved at once, in <code>${source.labelPath}</code>.</span></p>`;
   return layout(session, "/label", "Label", content);
 }
 
@@ -87,14 +87,14 @@ function endHtml({ kind, queue: { length, waiting }, labelPath }: Source): Html 
   return html`<p class="headline">All labelled</p><p>${next}</p>`;
 }
 
-function optionsHtml(source: Source, asked: Asked, item: Item, next: string): HtmlValue {
+function optionsHtml(asked: Asked, item: Item, next: string): HtmlValue {
   const [prepared] = asked.definition ? prepareQuestions({ asked: asked.definition }) : [];
   const describe = (outcome: string): string => {
     const description = prepared?.descriptions[prepared.positions.get(outcome) ?? -1];
     return oneLine(asked.type === "score" && isRecord(description) ? (description.what ?? description) : description);
   };
   const many = asked.outcomes.length > MOST_KEYED;
-  const buttons = labelChoices(source, asked).map((outcome, choice) => {
+  const buttons = labelChoices(asked).map((outcome, choice) => {
     const name = outcomeName(asked.type, outcome);
     const key = { noul: name[0], score: outcome, choice: outcome === NO_OPTION ? "0" : String(choice + 1) }[asked.type];
     const description = describe(outcome) && html`<small>${clipped(describe(outcome), many ? 140 : 600)}</small>`;
