@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { sureline } from "../../test/cli.js";
@@ -89,4 +90,13 @@ it("makes no option of the label that says no option fits", async () => {
 it("leaves a results.json of the user's alone, beside a journal too", async () => {
   const out = scratch({ "results.json": '{"mine":1}', "journal/live.jsonl": "", ...files });
   await expect(bench({ suite: join(out, "cases.csv"), out })).rejects.toThrow(/is not the results of a run/);
+});
+
+it("refuses a job that Node's heap cannot hold, before it asks anything", async () => {
+  const cwd = scratch({ "many.csv": `text,label\n${`${rows.join("\n")}\n`.repeat(250)}` });
+  const args = ["bench", "many.csv", "--engines", "lexical", "--repeats", "1000", "--out", "run"];
+  const { code, stderr } = await sureline(args, { cwd, env: { NODE_OPTIONS: "--max-old-space-size=256" } });
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/needs more than Node's \d+ MiB of memory\. Set NODE_OPTIONS=--max-old-space-size=\d+/);
+  expect(existsSync(join(cwd, "run", "journal"))).toBe(false);
 });

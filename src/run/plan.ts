@@ -4,6 +4,7 @@ import { crc32 } from "node:zlib";
 import { inputError } from "../core/errors.js";
 import { writeAtomically } from "../core/files.js";
 import { isRecord } from "../core/json.js";
+import { requireHeap } from "../core/memory.js";
 import type { Content, QuestionType } from "../core/question.js";
 import { eachLine, firstLine } from "../journal/lines.js";
 import type { EngineRecord } from "../journal/schema.js";
@@ -109,6 +110,7 @@ export async function readPlan(folder: string): Promise<Plan> {
   await eachLine(path, (line, number) => {
     const text = line.trim();
     if (text === "") return;
+    if (number % 4096 === 0) requireHeap(folder, 0);
     rows.push(number === 1 ? headerIn(text, path) : share(rowIn(text, path, number), text));
     beforeLast = checksum;
     checksum = crc32(text, checksum);

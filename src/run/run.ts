@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { inputError, usageError } from "../core/errors.js";
+import { requireHeap } from "../core/memory.js";
 import { quoted, suggest } from "../core/nearest.js";
 import { JOURNAL_FOLDER, journalFiles, readJournal } from "../journal/read.js";
 import type { AnswerRecord, DecisionEvent, EngineRecord, JournalEvent } from "../journal/schema.js";
@@ -40,6 +41,12 @@ function isBadReply(answer: AnswerRecord): boolean {
   return answer.status === "invalid" || answer.status === "refused";
 }
 
+/** As measured. Answers are unpacked one question at a time, for all engines together. */
+function bytesToScore({ cases, engines, questions, repeats }: Plan): number {
+  const options = questions.reduce((sum, { outcomes }) => sum + outcomes.length, 0) / Math.max(1, questions.length);
+  return cases.length * (750 + engines.length * repeats * (300 + 8 * options));
+}
+
 /** A plan joined to the journal lines that still answer it. Lines for edited cases, questions or engines are ignored. */
 export class Run {
   /** Known cost of every call in the journal, whether or not its answer is still used. */
@@ -63,6 +70,7 @@ export class Run {
     readonly folder: string,
     readonly plan: Plan,
   ) {
+    requireHeap(folder, bytesToScore(plan));
     this.warnings = copiesWarning(plan);
     this.positions = new Map(plan.cases.map(({ key }, position) => [key, position]));
     for (const { id } of plan.questions) this.askers.set(id, []);

@@ -2,6 +2,7 @@ import { inputError } from "../core/errors.js";
 import { fold } from "../core/fold.js";
 import { hashOf } from "../core/identity.js";
 import { isRecord, jsonProblem, orderedObject, own, put } from "../core/json.js";
+import { requireHeap } from "../core/memory.js";
 import { quoted } from "../core/nearest.js";
 import type { Questions, State } from "../core/question.js";
 import { NO_OPTION } from "../core/question.js";
@@ -25,6 +26,9 @@ interface Restriction {
   readonly entries: readonly Entry[];
   readonly place: () => string;
 }
+
+/** The least that a case takes, from reading it to scoring it. */
+const CASE_BYTES = 1_000;
 
 /** Stands in for the suite's questions until they are settled. */
 const UNSETTLED: Questions = {};
@@ -65,6 +69,7 @@ export class CaseReader {
       if (typeof row.value !== "object" || row.value === null) {
         throw records.error(row, undefined, "this is not a case.", 'Write an object such as {"state": "…"}.');
       }
+      if (rows.length % 256 === 255) requireHeap(records.place(), rows.length * CASE_BYTES);
       const given = records.name(row, columns.id);
       const id = given ?? `${rows.length + 1}`;
       // Positions cannot clash among themselves.
