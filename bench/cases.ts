@@ -1,7 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { CLI, inRounds, median, timeNode, workFolder } from "./support/measure.js";
+import { inRounds, median, timeNode, workFolder } from "./support/measure.js";
 import { OPTIONS, stateOf } from "./support/upstream.js";
 
 const label = (n: number) => OPTIONS[n % OPTIONS.length];
@@ -17,14 +16,15 @@ const FORMATS = {
     parse: 'text.trimEnd().split("\\n").map((line) => JSON.parse(line))',
   },
 };
-const loader = JSON.stringify(pathToFileURL(join(CLI, "../../suite/load.js")));
+// The bundle does not export the loader.
+const loader = JSON.stringify(new URL("../src/suite/load.ts", import.meta.url));
 const folder = workFolder();
 
 /** Times `work` in a fresh process, after `setup`. */
 function timed(setup: string, work: string, path: string) {
   const script = `${setup}; const path = process.argv[1]; const started = performance.now(); ${work};
     console.log(performance.now() - started)`;
-  return () => timeNode(["--input-type=module", "-e", script, path]);
+  return () => timeNode(["--import", "tsx", "--input-type=module", "-e", script, path]);
 }
 
 const rows = [];

@@ -12,7 +12,18 @@ it("runs a query again on one thread when it does not fit, and then goes back to
     expect(await rows("SELECT current_setting('threads') AS threads")).toEqual([{ threads: 2 }]);
   }, OPTIONS));
 
-it("names the remedy when one thread is too many as well", () =>
+const LARGE = "SELECT len(list(i)) AS n FROM range(30000000) t(i)";
+
+it("goes past the default limit for a query that needs more", () =>
   withDatabase(async ({ rows }) => {
-    await expect(rows("SELECT len(list(i)) FROM range(100000000) t(i)")).rejects.toThrow("Raise --memory");
+    expect(await rows(LARGE)).toEqual([{ n: 30_000_000 }]);
+    expect(await rows("SELECT current_setting('memory_limit') AS most")).toEqual([{ most: "288.0 MiB" }]);
   }, OPTIONS));
+
+it("keeps to a limit that was given, and names the remedy", () =>
+  withDatabase(
+    async ({ rows }) => {
+      await expect(rows(LARGE)).rejects.toThrow("Raise --memory");
+    },
+    { ...OPTIONS, memoryMiB: 288 },
+  ));

@@ -33,6 +33,8 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
   const duckdb = await loadDuckDb();
   const { threads = Math.min(4, availableParallelism()), memoryMiB = 160 + 64 * threads } = options;
   if (!(memoryMiB >= 128)) throw usageError("--memory", "it is too little.", "Give MiB, from 128.");
+  // A limit that nobody asked for is no reason to fail.
+  const mostMiB = options.memoryMiB ?? 8 * memoryMiB;
   const folder = temporaryFolder();
   const busy = new Set<DuckDBConnection>();
   const remove = (): void => {
@@ -60,13 +62,16 @@ export async function openDatabase(options: DatabaseOptions = {}): Promise<Datab
     const connection = await instance.connect();
     busy.add(connection);
     const run = () => connection.runAndReadAll(sql, bound.length > 0 ? Object.fromEntries(bound) : undefined);
+    const retryWith = (setting: string, eased: string | number, usual: string | number) => async (error: Error) => {
+      if (!error.message.startsWith("Out of Memory") || eased === usual) throw error;
+      await connection.run(`SET ${setting} = ${eased}`);
+      return run().finally(() => connection.run(`SET ${setting} = ${usual}`));
+    };
     try {
-      const result = await run().catch(async (error: Error) => {
-        if (!error.message.startsWith("Out of Memory")) throw error;
+      const result = await run()
         // How much threads hold at once depends on their timing. One alone is slower and needs far less.
-        await connection.run("SET threads = 1");
-        return run().finally(() => connection.run(`SET threads = ${threads}`));
-      });
+        .catch(retryWith("threads", 1, threads))
+        .catch(retryWith("memory_limit", `'${mostMiB}MiB'`, `'${memoryMiB}MiB'`));
       return result.convertRowObjects<JS>((value, type, converter) =>
         typeof value === "bigint" ? Number(value) : duckdb.JSDuckDBValueConverter(value, type, converter),
       ) as Row[];

@@ -182,24 +182,37 @@ export class SummaryQueries {
           ${lengthOf("d.question_types")} = 1 AS alone, answer.question AS asked, answer.question_hash AS asked_hash,
           answer.status AS answer_status, answer.value AS answer_value, answer.band AS band
         FROM ${eachAnswer(this.decisions)}) results`;
+    const counts = {
+      gated: "count(band)",
+      accepted: countIf(ACCEPTED),
+      labelled: "count(truth)",
+      correct: countIf(correct),
+      labelled_answered: countIf("truth IS NOT NULL AND answer_status = 'ok'"),
+      labelled_accepted: countIf(`truth IS NOT NULL AND ${ACCEPTED}`),
+      correct_accepted: countIf(`${correct} AND ${ACCEPTED}`),
+    };
+    const isForeign = `NOT shadow AND truth <> '${NO_OPTION}' AND NOT contains(outcomes, truth)`;
+    // The options are joined after counting, since each join of all the labels takes its share of the memory.
     return this.warehouse.rows(`WITH labels AS (
         SELECT about AS label_about, asked AS label_asked, expected AS truth, acceptable AS also_right,
-          row_number() OVER (PARTITION BY about, asked ${NEWEST_FIRST}) AS recency, asked_hash AS label_hash
+          row_number() OVER (PARTITION BY about, asked ${NEWEST_FIRST}) AS recency
         FROM ${results} JOIN (SELECT decision_id, question, expected, acceptable, written_ms, seq
           FROM ${table} WHERE ${IS_TRUTH}) l ON decision_id = about AND (question = asked OR (question IS NULL AND alone))
         WHERE NOT shadow
       ), options AS (
         SELECT question_hash, arbitrary(outcomes) AS outcomes FROM ${table} WHERE event = 'question' GROUP BY question_hash
+      ), counted AS (
+        SELECT ${SLICE}, asked, CASE WHEN truth IS NOT NULL THEN asked_hash END AS labelled_hash, truth,
+          ${Object.entries(counts)
+            .map(([name, sql]) => `${sql} AS ${name}`)
+            .join(", ")}
+        FROM ${results} LEFT JOIN (SELECT * FROM labels WHERE recency = 1) latest ON label_about = about AND label_asked = asked
+        WHERE band IS NOT NULL OR truth IS NOT NULL
+        GROUP BY ${SLICE}, asked, CASE WHEN truth IS NOT NULL THEN asked_hash END, truth
       )
-      SELECT ${SLICE}, asked AS question, count(band) AS gated, ${countIf(ACCEPTED)} AS accepted, count(truth) AS labelled,
-        ${countIf(correct)} AS correct, ${countIf("truth IS NOT NULL AND answer_status = 'ok'")} AS labelled_answered,
-        ${countIf(`truth IS NOT NULL AND ${ACCEPTED}`)} AS labelled_accepted,
-        ${countIf(`${correct} AND ${ACCEPTED}`)} AS correct_accepted, ${countIf("foreign_label AND NOT shadow")} AS foreign_labels
-      FROM ${results} LEFT JOIN (
-        SELECT labels.*, (truth <> '${NO_OPTION}' AND NOT contains(outcomes, truth)) AS foreign_label
-        FROM labels LEFT JOIN options ON question_hash = label_hash WHERE recency = 1
-      ) latest ON label_about = about AND label_asked = asked
-      WHERE band IS NOT NULL OR truth IS NOT NULL
+      SELECT ${SLICE}, asked AS question, ${Object.keys(counts).map(total).join(", ")},
+        sum(CASE WHEN ${isForeign} THEN labelled ELSE 0 END) AS foreign_labels
+      FROM counted LEFT JOIN options ON question_hash = labelled_hash
       GROUP BY ${SLICE}, asked`);
   }
 
