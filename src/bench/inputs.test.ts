@@ -100,3 +100,27 @@ it("refuses a job that Node's heap cannot hold, before it asks anything", async 
   expect(stderr).toMatch(/needs more than Node's \d+ MiB of memory\. Set NODE_OPTIONS=--max-old-space-size=\d+/);
   expect(existsSync(join(cwd, "run", "journal"))).toBe(false);
 });
+
+it("stores no state that serves as a group's name, and keeps the group whole", async () => {
+  const cases = [
+    { state: "secret, reworded", group: "secret one", expected: true },
+    { state: "secret one", group: "secret one", expected: true },
+    { state: "another", group: "thread 7", expected: false },
+  ];
+  const { run } = await bench({
+    cases,
+    questions: { q: { type: "noul" } },
+    engines: ["lexical"],
+    out: join(scratch(), "run"),
+  });
+  const groups = (await openRun(run)).plan.cases.map(({ group }) => group);
+  expect(groups).toEqual([groups[1], expect.stringMatching(/^[0-9a-f]{16}$/), "thread 7"]);
+});
+
+it("refuses to train on rows that answer none of the cases' questions", async () => {
+  const asked = (instructions) => ({ q: { type: "noul", instructions } });
+  const cases = [{ state: "a", questions: asked("Late?"), expected: true }];
+  const train = [{ state: "b", questions: asked("Lost?"), expected: true }];
+  const running = bench({ suite: { cases, train }, engines: ["tfidf"], out: join(scratch(), "run") });
+  await expect(running).rejects.toThrow(/share no question/);
+});

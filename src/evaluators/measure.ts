@@ -52,7 +52,12 @@ export async function runMeasure(
   });
 
   const engines = evaluators.map((evaluator) => asEngine(evaluator, examples));
-  const { run, results } = await runBench({ name, ...settings, cases, questions: questionsOf(fields), engines });
+  const fractions = fields.filter(({ kind }) => kind === "fraction").map((field) => field.name);
+  const notes = {
+    ...(fractions.length > 0 && { "Scored only by measure()": fractions.join(", ") }),
+    ...settings.notes,
+  };
+  const { run, results } = await runBench({ name, ...settings, notes, cases, questions: questionsOf(fields), engines });
   // A fraction has no label in the run, and the advice on mapping columns is for case files.
   const unlabelled = (warning: string): boolean =>
     fields.some((field) => warning.includes(`label for ${quoted(field.name)}`));

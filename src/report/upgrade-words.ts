@@ -1,4 +1,10 @@
-import type { LockVerdict, QuestionVerdict, UpgradeEngine, UpgradeReport } from "../contracts/upgrade/results.js";
+import type {
+  LockVerdict,
+  QuestionVerdict,
+  RateVerdict,
+  UpgradeEngine,
+  UpgradeReport,
+} from "../contracts/upgrade/results.js";
 import { count, percent, percentWithInterval, points, signedPoints, UNKNOWN, whole } from "../core/format.js";
 
 // What the terminal, the job summary and JUnit all say about an upgrade.
@@ -31,7 +37,8 @@ export function findingsOn(one: QuestionVerdict, report: UpgradeReport): string[
   if (one.reason === "incomplete" || one.reason === "no_cases") return [groundsOf(one, report)];
   const tally = `The candidate gains ${count(one.gained, "case")} and loses ${whole(one.lost)}.`;
   return [
-    groundsOf(one, report),
+    one.guard ? `On all cases: ${groundsOf(one, report)}` : groundsOf(one, report),
+    ...Object.entries(one.guard ?? {}).map(([name, rate]) => rateLine(name, rate)),
     ...(one.gained + one.lost > 0 ? [tally] : []),
     ...(one.labelled < one.cases || one.noise !== null ? noiseLines(one) : []),
     ...(one.lock ? lockLines(one.lock) : []),
@@ -68,6 +75,13 @@ function groundsOf(one: QuestionVerdict, { margin, from, to }: UpgradeReport): s
     case "no_cases":
       return "No case was put to both engines.";
   }
+}
+
+function rateLine(name: string, { verdict, cases, difference, interval }: RateVerdict): string {
+  const change = interval
+    ? `${signedPoints(difference!)} points (${interval.map(signedPoints).join(" to ")})`
+    : UNKNOWN;
+  return `The guard's ${name}, on ${count(cases, "labelled case")}: ${verdict}. The change is ${change}.`;
 }
 
 function resume({ run }: UpgradeEngine): string {

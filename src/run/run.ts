@@ -41,10 +41,9 @@ function isBadReply(answer: AnswerRecord): boolean {
   return answer.status === "invalid" || answer.status === "refused";
 }
 
-/** As measured. Answers are unpacked one question at a time, for all engines together. */
-function bytesToScore({ cases, engines, questions, repeats }: Plan): number {
-  const options = questions.reduce((sum, { outcomes }) => sum + outcomes.length, 0) / Math.max(1, questions.length);
-  return cases.length * (750 + engines.length * repeats * (300 + 8 * options));
+/** As measured, without distributions. Answers are unpacked one question at a time, for all engines together. */
+function bytesToScore({ cases, engines, repeats }: Plan): number {
+  return cases.length * (750 + 300 * engines.length * repeats);
 }
 
 /** A plan joined to the journal lines that still answer it. Lines for edited cases, questions or engines are ignored. */
@@ -128,6 +127,7 @@ export class Run {
       for (let repeat = 0; repeat < repeats; repeat++) {
         const given = store.get(this.cellOf(position, order, repeat));
         if (given) rows.push(observe(runCase, questions[runCase.questions[order]!]!, repeat, given));
+        if (rows.length % 1024 === 1023) requireHeap(this.folder, 0);
       }
     }
     return rows;

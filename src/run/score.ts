@@ -1,3 +1,4 @@
+import { dollars } from "../core/format.js";
 import { compareEngines } from "./compare.js";
 import { engineResult } from "./engine-result.js";
 import { caseCount } from "./plan.js";
@@ -24,8 +25,15 @@ export function scoreRun(run: Run): RunResults {
     unpriced_calls: run.unpricedCalls,
     results,
     comparisons: scored.flatMap((one) => one.comparisons),
-    warnings: [...run.plan.warnings, ...run.warnings, ...warningsAbout(results)],
+    warnings: [...run.plan.warnings, ...run.warnings, ...priceCutWarning(run), ...warningsAbout(results)],
   };
+}
+
+function priceCutWarning({ spentUsd, markedDownUsd }: Run): string[] {
+  if (markedDownUsd === 0) return [];
+  return [
+    `At its earlier prices the run has cost ${dollars(spentUsd + markedDownUsd)}, which is what --max-cost counts.`,
+  ];
 }
 
 function scoreQuestion(run: Run, question: string): { results: EngineResult[]; comparisons: Comparison[] } {

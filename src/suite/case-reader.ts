@@ -60,7 +60,6 @@ export class CaseReader {
     const candidates = new CandidateReader(records, columns);
     const cases: Draft[] = [];
     const rows: Pick<Case, "id">[] = [];
-    // A group's name is stored with the run, and a state's text must not be.
     const groupsByState = columnsIn(columns.state).some(({ ref }) => ref === columns.group?.ref);
     let ids: UniqueIds | undefined;
     let firstWithoutOwn: Row | undefined;
@@ -84,7 +83,7 @@ export class CaseReader {
       const kind = records.name(row, columns.kind);
       if (kind !== undefined) item.kind = this.kindOf(kind);
       const group = records.name(row, columns.group);
-      if (group !== undefined) item.group = groupsByState ? hashOf(group) : group;
+      if (group !== undefined) item.group = group;
       const images = columns.images?.read(row);
       if (!isEmpty(images)) item.images = readImages(images, records.place(row, columns.images));
       rows.push(item);
@@ -104,6 +103,7 @@ export class CaseReader {
       const remedy = "Label some cases, or write the `questions` in a suite file.";
       throw records.error(firstWithoutOwn, undefined, "this case has no question, nor a label to infer one.", remedy);
     }
+    hideStatesInGroups(cases, groupsByState);
     this.files.push(cases);
     return cases;
   }
@@ -205,6 +205,13 @@ function declaredSet(declared: unknown, place: () => string): QuestionSet {
   const [bare] = set.inferred;
   if (bare !== undefined) throw inputError(locate(bare), "it has no options.", "List them in `criteria`.");
   return set;
+}
+
+/** A group's name is stored with the run, and a state's text must not be. */
+function hideStatesInGroups(cases: readonly Draft[], all: boolean): void {
+  const grouped = cases.filter(({ group }) => group !== undefined);
+  const states = new Set(grouped.map(({ state }) => (typeof state === "string" ? state.trim() : undefined)));
+  for (const item of grouped) if (all || states.has(item.group)) item.group = hashOf(item.group);
 }
 
 function applyRestriction({ item, entries, place }: Restriction): void {

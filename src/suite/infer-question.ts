@@ -35,9 +35,7 @@ export function optionsOf(id: string, counts: LabelCounts, answers: Iterable<Wri
   remarks.warnings.push(...doubts(id, spellings, options));
 
   const find = nameFinder(options);
-  const unlisted = [...answers]
-    .filter((answer) => find(answer) === undefined && !fitsNoOption(answer))
-    .map((answer) => String(answer).trim());
+  const unlisted = [...answers].filter((answer) => find(answer) === undefined).map((answer) => String(answer).trim());
   return [...options, ...groupedBy(unlisted.sort(compareText), fold).map(([first]) => first!)]
     .map((name) => ({ name, folded: fold(name), number: numberOf(name) ?? Number.POSITIVE_INFINITY }))
     .sort((a, b) => a.number - b.number || compareText(a.folded, b.folded))

@@ -72,9 +72,19 @@ function joinsById(
       `Map \`cases.id\` to the same ids, ${BY_POSITION}`,
     );
   }
+  if (matches === rows.length - 1 && rows.length === caseIds.length && isShiftedByOne(rows, caseIds)) {
+    const remedy = `Number both files alike, ${BY_POSITION}`;
+    throw inputError(place, "these ids are those of the cases, shifted by one.", remedy);
+  }
   if (matches > 0 || caseIds.length === 0) return true;
   const remedy = `Map \`columns.id\` and \`cases.id\` to the same ids. The first case's is ${quoted(caseIds[0]!)}.`;
   throw inputError(place, "none of these is the id of a case.", remedy);
+}
+
+/** As when one program counts from 0 and the other from 1. */
+function isShiftedByOne(rows: readonly Identified[], caseIds: readonly string[]): boolean {
+  const known = new Set(caseIds.map(Number).filter(Number.isInteger));
+  return [-1, 1].some((shift) => rows.every(({ id }) => known.has(Number(id) + shift)));
 }
 
 function byId<Row extends Identified>(

@@ -1,7 +1,9 @@
 import { fold } from "../core/fold.js";
-import { type Json, textOf } from "../core/json.js";
-import type { Column, Position, Records, Row } from "../formats/records/records.js";
+import { isRecord } from "../core/json.js";
+import type { Column, ColumnRef, Position, Records, Row } from "../formats/records/records.js";
+import { embeddedJson } from "../formats/records/values.js";
 import { columnsIn } from "./case-columns.js";
+import { STATE_NAMES } from "./evident-columns.js";
 import type { Suite } from "./load.js";
 import type { PredictionFile } from "./prediction-file.js";
 
@@ -16,8 +18,20 @@ type CaseIdAt = (row: number) => string | undefined;
 interface Twin {
   readonly ours: Column;
   readonly theirs: Column;
-  readonly role: "state" | "namesake" | "id";
+  readonly role: keyof typeof CONTRADICTS;
 }
+
+const CONTRADICTS = {
+  state: ({ moved }: Tally) => moved > 0,
+  /** A column with a usual name for text. */
+  text: ({ moved, absent }: Tally) => moved > absent,
+  /** Unrelated numbers meet by chance, but far less often than they miss. */
+  key: ({ moved, absent }: Tally) => moved > absent / 2,
+  /** What passes for row numbers may be the values of a column that was not mapped as the cases' id. */
+  id: ({ moved, absent }: Tally) => moved > 0 && absent === 0,
+  /** Some labels may have been corrected since. */
+  label: ({ moved, agreeing, absent }: Tally) => moved > (agreeing + absent) / 4,
+};
 
 /** How the joined rows compare: with their own case's value, with another case's, or with none. */
 interface Tally {
@@ -38,41 +52,61 @@ export async function checkPairs(
   caseIdAt: CaseIdAt,
   restsOnPosition: boolean,
 ): Promise<void> {
-  for (const twin of twinsOf(file, cases)) {
-    if (!restsOnPosition && twin.role !== "state") continue;
-    const values = await valuesById(cases, twin.theirs);
+  let statesAgree = false;
+  for (const twin of [...stateTwins(file, cases), ...(restsOnPosition ? otherTwins(file, cases) : [])]) {
+    const { role, ours, theirs } = twin;
+    const isState = role === "state" || role === "text";
+    if (statesAgree && !isState) return;
+    const values = await valuesById(cases, theirs);
     const distinct = new Set(values.values());
-    if (twin.role !== "state" && distinct.size < KEY_LIKE * values.size) continue;
-    const { agreeing, moved, absent, firstMoved, firstAbsent } = await tally(file, twin, caseIdAt, values, distinct);
-    // Unrelated numbers meet by chance, but far less often than they miss.
-    if (moved > { state: 0, namesake: absent / 2, id: absent > 0 ? Infinity : 0 }[twin.role]) {
+    if ((role === "key" || role === "id") && distinct.size < KEY_LIKE * values.size) continue;
+    const counts = await tally(file, twin, caseIdAt, values, distinct);
+    if (CONTRADICTS[role](counts)) {
       const problem = restsOnPosition
         ? "the rows are in another order than the cases."
         : "this is the state of another case than the one with this id.";
       // Ids are stored with the run, so the state is never offered as one.
-      const example = twin.role === "state" ? "" : `, such as ${twin.theirs.title}`;
+      const example = role === "key" || role === "id" ? `, such as ${theirs.title}` : "";
       const remedy = `Map \`columns.id\` and \`cases.id\` to ids that both files have${example}, ${BY_POSITION}`;
-      throw file.records.error(firstMoved!, twin.ours, problem, remedy);
+      throw file.records.error(counts.firstMoved!, ours, problem, remedy);
     }
-    if (twin.role === "state" && absent > agreeing) {
+    if (!isState || !isKeyLike(file.records, ours)) continue;
+    statesAgree ||= counts.agreeing > counts.absent;
+    // Programs write one object in many ways.
+    const isText = cases.records.sample.every((row) => typeof embeddedJson(theirs.read(row)) !== "object");
+    if (role === "state" && isText && counts.absent > counts.agreeing) {
       const remedy = "Check that these predictions are for these cases. If they are, rename this column.";
-      throw file.records.error(firstAbsent!, twin.ours, "most rows hold another state than their case.", remedy);
+      throw file.records.error(counts.firstAbsent!, ours, "most rows hold another state than their case.", remedy);
     }
   }
 }
 
-function twinsOf({ records, id }: PredictionFile, cases: CaseFile): Twin[] {
-  const states = columnsIn(cases.columns.state);
-  const keys = cases.records.columns.filter(
-    (column) => column !== cases.columns.id && isKeyLike(cases.records, column),
-  );
-  const byName = new Map(records.columns.map((column) => [fold(String(column.ref)), column]));
-  return keys.flatMap((theirs): Twin[] => {
-    const ours = typeof theirs.ref === "string" ? byName.get(fold(theirs.ref)) : undefined;
-    const isState = states.includes(theirs);
-    if (ours && isKeyLike(records, ours)) return [{ ours, theirs, role: isState ? "state" : "namesake" }];
-    // What passes for row numbers may be the values of a column that was not mapped as the cases' id.
-    return id && !isState ? [{ ours: id, theirs, role: "id" }] : [];
+/** A column that holds the engine's answers repeats nothing, whatever its name. */
+function namesake({ records, answers }: PredictionFile, name: ColumnRef): Column | undefined {
+  const answering = [...answers.values()].flatMap((columns) => Object.values(columns).map((column) => column?.ref));
+  const isNamed = ({ ref }: Column): boolean => typeof name === "string" && fold(String(ref)) === fold(name);
+  return records.columns.find((column) => isNamed(column) && !answering.includes(column.ref));
+}
+
+function stateTwins(file: PredictionFile, { columns }: CaseFile): Twin[] {
+  const states = columnsIn(columns.state);
+  return states.flatMap((theirs): Twin[] => {
+    const ours = namesake(file, theirs.ref);
+    if (ours) return [{ ours, theirs, role: "state" }];
+    const texts = states.length === 1 ? STATE_NAMES.flatMap((name) => namesake(file, name) ?? []) : [];
+    return texts.map((text) => ({ ours: text, theirs, role: "text" }));
+  });
+}
+
+function otherTwins(file: PredictionFile, { records, columns }: CaseFile): Twin[] {
+  const [states, labels] = [columnsIn(columns.state), columnsIn(columns.labels)];
+  return records.columns.flatMap((theirs): Twin[] => {
+    const ours = namesake(file, theirs.ref);
+    if (labels.includes(theirs)) return ours ? [{ ours, theirs, role: "label" }] : [];
+    if (theirs === columns.id || states.includes(theirs) || !isKeyLike(records, theirs)) return [];
+    if (ours && isKeyLike(file.records, ours)) return [{ ours, theirs, role: "key" }];
+    const isFrameIndex = records.sample.every((row, at) => String(theirs.read(row)) === `${at}`);
+    return file.id && !isFrameIndex ? [{ ours: file.id, theirs, role: "id" }] : [];
   });
 }
 
@@ -82,7 +116,18 @@ function isKeyLike({ sample }: Records, column: Column): boolean {
 
 /** Letters and digits alone, since another program may have cleaned the text. */
 function valueIn(row: Row, column: Column): string {
-  return fold(textOf((column.read(row) ?? "") as Json)).replace(/[^\p{L}\p{N}]+/gu, "");
+  return fold(orderlyText(embeddedJson(column.read(row)))).replace(/[^\p{L}\p{N}]+/gu, "");
+}
+
+/** The same whatever the order of an object's keys. */
+function orderlyText(value: unknown): string {
+  if (isRecord(value))
+    return orderlyText(
+      Object.keys(value)
+        .sort()
+        .map((key) => value[key]),
+    );
+  return Array.isArray(value) ? value.map(orderlyText).join(" ") : String(value ?? "");
 }
 
 async function valuesById({ records, columns }: CaseFile, column: Column): Promise<Map<string, string>> {
@@ -106,7 +151,7 @@ async function tally(
     const value = valueIn(row, ours);
     if (value === "") return;
     // A long state is often saved cut short.
-    if (value === expected || (role === "state" && expected.startsWith(value))) counts.agreeing++;
+    if (value === expected || ((role === "state" || role === "text") && expected.startsWith(value))) counts.agreeing++;
     else if (distinct.has(value)) {
       counts.moved++;
       counts.firstMoved ??= row;

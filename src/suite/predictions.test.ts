@@ -238,6 +238,37 @@ describe("a join that would give wrong figures", () => {
       );
     });
 
+    it("is refused when ids are shifted by one, states repeat, or only another column tells", async () => {
+      const fromZero = table(
+        "id,answer",
+        numbered(
+          right.map((one) => [one]),
+          0,
+        ),
+      );
+      await expect(replay(fromZero, { cases: withIds })).rejects.toThrow(/shifted by one/);
+      const repeating = rows.map(([, label], at) => [`ticket ${at % 90} text`, label]);
+      const cases = table("text,label", repeating);
+      await expect(replay(table("text,answer", repeating.toReversed()), { cases })).rejects.toThrow(/another order/);
+      await expect(replay(table("input,answer", rows.toReversed()), { cases: plain })).rejects.toThrow(/another order/);
+      const sorted = table(
+        "label,answer",
+        right.toSorted().map((label) => [label, label]),
+      );
+      await expect(replay(sorted, { cases: plain })).rejects.toThrow(/column "label": the rows are in another order/);
+    });
+
+    it("takes some rows of cases that have a data frame's index, and objects with their keys sorted", async () => {
+      const some = table("id,answer", numbered(right.slice(0, -1).map((one) => [one])));
+      const indexed = table(",text,label", numbered(rows, 0));
+      expect((await values(some, { cases: indexed })).slice(0, -1)).toEqual(right.slice(0, -1));
+      const cases = rows.map(([text, expected], at) => ({ state: { text, at }, expected }));
+      const sorted = jsonl(rows.map(([text, answer], at) => ({ answer, state: { at, text } })));
+      const config = { cases: "c.jsonl", engines: { old: { provider: "predictions", path: "p.jsonl" } } };
+      const folder = scratch({ "s.json": JSON.stringify(config), "c.jsonl": jsonl(cases), "p.jsonl": sorted });
+      expect((await bench({ suite: join(folder, "s.json"), out: join(folder, "run") })).results[0].accuracy).toBe(1);
+    });
+
     it("takes a shuffled superset, a text that was cleaned and cut, and a time that differs", async () => {
       const more = numbered([...rows, ["extra", "a"]]).toReversed();
       expect(await values(table("id,text,answer", more), { cases: withIds })).toEqual(right);

@@ -44,6 +44,7 @@ export function learnedEngine(name: string, settings: EngineSettings, learn: Lea
       : "Give it labelled cases of their own with `train` or --train, or leave it out with --engines.";
     throw inputError(`engine ${name}`, "it learns from labelled text, and there is none.", remedy);
   }
+  if (suite.train && cases.length > 0) requireSharedQuestion(name, examples, cases);
   const info: EngineInfo = {
     provider: settings.provider,
     price: FREE,
@@ -102,6 +103,18 @@ function withoutOverlap(train: readonly Example[], cases: readonly Example[], { 
     warnings.add(`Training leaves out ${overlap} with the same state or group as one of the cases.`);
   }
   return kept;
+}
+
+/** A model knows a question by its wording, so it would fail every case. */
+function requireSharedQuestion(name: string, train: readonly Example[], cases: readonly Example[]): void {
+  const wordings = (examples: readonly Example[]): string[] =>
+    [...new Set(examples.map(({ questions }) => questions))].flatMap((set) =>
+      prepareQuestions(set).map(({ hash }) => hash),
+    );
+  const taught = new Set(wordings(train));
+  if (wordings(cases).some((hash) => taught.has(hash))) return;
+  const remedy = "Copy the cases' own `questions` into the suite, so that the training rows answer those.";
+  throw inputError(`engine ${name}`, "the training rows and the cases share no question, word for word.", remedy);
 }
 
 /** Stands for the trained model without training it. */

@@ -10,12 +10,15 @@ import { eachValue, ourEvent } from "../journal/read.js";
 import type { ActionEvent, AnswerRecord, DecisionEvent, JournalEvent, LabelEvent } from "../journal/schema.js";
 import { findSources, type Source } from "../journal/sql/sources.js";
 import { SURELINE_FORMAT } from "../journal/sql/sureline-format.js";
+import { HandOvers, handedOver } from "./hand-overs.js";
 import type { Spool } from "./spool.js";
 
 export const FORMATS = [SURELINE_FORMAT, DECISION_METRICS_FORMAT];
 
 type Kept = "id" | "run_id" | "engine" | "phase" | "state_hash" | "deadline_missed" | "redacted";
-type Answer = Pick<AnswerRecord, "question" | "question_hash" | "status" | "value" | "forced" | "eligible">;
+type Answer = Pick<AnswerRecord, "question" | "question_hash" | "status" | "value" | "forced" | "eligible"> & {
+  readonly handedOver?: boolean;
+};
 
 type Sequel = LabelEvent | Omit<ActionEvent, "v" | "details">;
 
@@ -39,6 +42,8 @@ export interface Recordings {
   /** By decision id, in the order read. */
   readonly decisions: ReadonlyMap<string, Spooled>;
   readonly withoutInputs: number;
+  /** Over all decisions, with their inputs or not. */
+  readonly handOvers: HandOvers;
   /** By run id, the `episode_id` of its metadata. */
   readonly episodes: ReadonlyMap<string, string>;
   readonly warnings: readonly string[];
@@ -50,6 +55,7 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
   const decisions = new Map<string, Spooled>();
   const episodes = new Map<string, string>();
   const questions = new QuestionBook(spool);
+  const handOvers = new HandOvers();
   let withoutInputs = 0;
   // A label's file can sort before its decision's, as when a labelling process was started first.
   const sequels: Sequel[] = [];
@@ -69,6 +75,7 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
     }
     const { id, state, images, case_id = id } = event;
     const decision = slim(event);
+    for (const answer of decision.answers) handOvers.add(answer.question, answer.handedOver);
     const request = state === undefined || images ? undefined : questions.requestOf(decision, state as State, case_id);
     const awaitsAction = source.format !== SURELINE_FORMAT;
     if (request) decisions.set(id, { decision, request, labels: new Map(), awaitsAction });
@@ -87,13 +94,14 @@ export async function readRecorded(paths: readonly string[], spool: Spool): Prom
     if (event.event === "action") actingRuns.add(decisions.get(event.decision_id)?.decision.run_id ?? event.run_id);
   }
   for (const recorded of decisions.values()) recorded.awaitsAction ||= actingRuns.has(recorded.decision.run_id);
-  return { decisions, withoutInputs, episodes, warnings: [...early, ...warnings] };
+  return { decisions, withoutInputs, handOvers, episodes, warnings: [...early, ...warnings] };
 }
 
 function slim(event: DecisionEvent): Recorded["decision"] {
   const { id, run_id, engine, phase, state_hash, deadline_missed, redacted } = event;
-  const answers = event.answers.map(({ question, question_hash, status, value, forced, eligible }) => {
-    return { question, question_hash, status, value, forced, eligible };
+  const answers = event.answers.map((answer) => {
+    const { question, question_hash, status, value, forced, eligible } = answer;
+    return { question, question_hash, status, value, forced, eligible, handedOver: handedOver(answer) };
   });
   return { id, run_id, engine, phase, state_hash, deadline_missed, redacted, answers };
 }
@@ -114,7 +122,6 @@ function attach(event: Sequel, decisions: ReadonlyMap<string, Spooled>): void {
 
 async function eachEvent(
   sources: readonly Source[],
-
   visit: (event: JournalEvent, place: () => string, source: Source) => void,
 ): Promise<string[]> {
   const warnings: string[] = [];

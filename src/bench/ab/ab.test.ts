@@ -91,3 +91,29 @@ it("keeps its summary when the module's `close` throws", async () => {
   const [app, out] = [join(folder, "app.mjs"), join(folder, "rows.jsonl")];
   expect(await runAb({ app, out, cases: [{ id: "1", prompt: "hi" }] })).toMatchObject({ status: "complete", pairs: 2 });
 });
+
+it("has no accuracy when only one side judges itself", async () => {
+  const app = { run: ({ decisions }) => (decisions ? "Paris" : { reply: "Paris", correct: true }) };
+  const { on, differences, warnings } = await runAb({
+    app,
+    cases: cases.map(([id, prompt]) => ({ id, prompt })),
+    out: newFile(),
+  });
+  expect([on.accuracy, differences.accuracy.difference]).toEqual([null, null]);
+  expect(warnings).toEqual([expect.stringContaining("16 turns gave no `correct`")]);
+});
+
+it("stops with what it has when the application throws outside a turn", async () => {
+  const cwd = scratch({
+    "cases.json": JSON.stringify(cases),
+    "app.mjs": `let turns = 0;
+      export function run() {
+        if (++turns === 5) setTimeout(() => { throw new Error("secret"); });
+        return new Promise((resolve) => setTimeout(resolve, 5, "Paris"));
+      }`,
+  });
+  const { code, stderr, json } = await sureline(["ab", "cases.json", "--app", "./app.mjs", "--json"], { cwd });
+  expect([code, json().pairs]).toEqual([4, 2]);
+  expect(stderr).toContain("Outside any turn");
+  expect(stderr).not.toContain("secret");
+});

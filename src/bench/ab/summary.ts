@@ -92,7 +92,8 @@ export function summariseTurns({ rows, plannedPairs, warnings }: SavedRows, path
       : [];
   // A case that the application judged in any turn is judged in all, or a turn could escape by failing.
   const checkable = new Set(rows.filter(({ correct }) => correct !== null).map((row) => row.case));
-  const judged = pairs.filter(({ off }) => checkable.has(off.case));
+  const unjudged = rows.filter((row) => checkable.has(row.case) && row.error === null && row.correct === null).length;
+  const judged = unjudged > 0 ? [] : pairs.filter(({ off }) => checkable.has(off.case));
   const sound = pairs.filter(({ off, on }) => off.error === null && on.error === null);
   const [off, on] = SIDES.map((side) => sideSummary(side, { pairs, judged, sound }, latencies(side))) as [
     SideSummary,
@@ -130,7 +131,13 @@ export function summariseTurns({ rows, plannedPairs, warnings }: SavedRows, path
     speedup: off.latency_ms.p50 !== null && on.latency_ms.p50 ? off.latency_ms.p50 / on.latency_ms.p50 : null,
     same_reply: mean(same),
     same_reply_interval: rateInterval(same, unitsOf(pairs)),
-    warnings: [...warnings, ...remarksOn(off, on, pairs.length - sound.length, rows.length - 2 * pairs.length)],
+    warnings: [
+      ...warnings,
+      ...(unjudged > 0
+        ? [`Accuracy is unknown: ${count(unjudged, "turn")} gave no \`correct\`, where others of the same case did.`]
+        : []),
+      ...remarksOn(off, on, pairs.length - sound.length, rows.length - 2 * pairs.length),
+    ],
   };
 }
 

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import type { AbOptions } from "../../bench/ab/ab.js";
 import type { AbResults } from "../../bench/ab/summary.js";
 import { usageError } from "../../core/errors.js";
+import { thrownText } from "../../core/thrown.js";
 import { example, number } from "../arguments.js";
 import { EXIT } from "../exit.js";
 import { interruptible } from "../interrupt.js";
@@ -64,11 +65,23 @@ async function measure(run: (options: AbOptions) => Promise<AbResults>, flags: F
   // What the application logs must not land in the results.
   const { write } = process.stdout;
   process.stdout.write = process.stderr.write.bind(process.stderr);
+  const crash = new AbortController();
+  const stop = (error: unknown): void => {
+    if (!crash.signal.aborted) warn(`${thrownText("Outside any turn, the application", error)} The run stops here.`);
+    crash.abort();
+  };
+  process.on("uncaughtException", stop);
   try {
     return await interruptible((signal) =>
-      run({ ...(flags as AbOptions), timeoutMs, signal, onProgress: progress.update }),
+      run({
+        ...(flags as AbOptions),
+        timeoutMs,
+        signal: AbortSignal.any([signal, crash.signal]),
+        onProgress: progress.update,
+      }),
     );
   } finally {
+    process.off("uncaughtException", stop);
     process.stdout.write = write;
     progress.stop();
   }

@@ -14,7 +14,7 @@ interface Flags extends Omit<CaseExportOptions, "paths"> {
 }
 
 const ONLY_FOR = {
-  cases: ["labels", "teacher", "teacherBackend", "splits", "keep", "requireApplied", "allowSelfLabels"],
+  cases: ["labels", "teacher", "teacherBackend", "splits", "keep", "requireApplied", "allowSelfLabels", "allowSkew"],
   parquet: ["includeText"],
 } as const;
 
@@ -34,6 +34,7 @@ export function define(command: Command): void {
     .option("--keep <reasons>", "exclusions to waive, separated by commas, or all", list)
     .option("--require-applied", "also exclude decisions whose action was skipped")
     .option("--allow-self-labels", "use labels whose source is self")
+    .option("--allow-skew", "write cases that lack those handed over, to train on")
     .option("--include-text", "copy states and questions into Parquet too")
     .option("--json", "print one JSON document")
     .addHelpText("after", example("export journal --out cases.jsonl", "export journal --format parquet --out events"))

@@ -119,3 +119,8 @@ function noiseOf(
     noise_interval: interval && [1 - interval[1], 1 - interval[0]],
   };
 }
+
+export function overall(parts: readonly { readonly verdict: UpgradeVerdict }[]): UpgradeVerdict {
+  if (parts.some(({ verdict }) => verdict === "fail")) return "fail";
+  return parts.every(({ verdict }) => verdict === "pass") ? "pass" : "inconclusive";
+}

@@ -86,7 +86,12 @@ export interface QuestionVerdict {
   readonly noise_interval: Interval | null;
   /** Present when a lock was given, and has a policy for the question. */
   readonly lock?: LockVerdict;
+  /** Present for a guard, when no lock was given. */
+  readonly guard?: { readonly recall: RateVerdict; readonly specificity: RateVerdict };
 }
+
+/** The same test, on the labelled yeses or the labelled noes alone. */
+export type RateVerdict = Pick<QuestionVerdict, "verdict" | "cases" | "difference" | "interval">;
 
 export interface UpgradeEngine {
   readonly engine: string;

@@ -273,3 +273,39 @@ it("takes labels from a spreadsheet, by the cases' ids", async () => {
   const report = await upgrade({ run, from: "old", to: "new", labels: join(folder, "labels.csv") });
   expect(report.questions[0]).toMatchObject({ differing: 3, to_label: 1, gained: 1, lost: 1 });
 });
+
+it("fails a guard that stops catching a rare yes, though its accuracy is within the margin", async () => {
+  const cases = casesOf(4000, (n) => ({ expected: n % 100 === 0 }));
+  const policies = { q: { guard: { max_false_positive_rate: 0.01, min_recall: 0.9 } } };
+  const engines = [engineOf("a", (n) => ({ value: n % 100 === 0 })), engineOf("b", () => ({ value: false }))];
+  const { run } = await bench({
+    cases,
+    questions: { q: { type: "noul" } },
+    policies,
+    engines,
+    out: join(scratch(), "run"),
+  });
+  expect(await upgrade({ run, from: "a", to: "b" })).toMatchObject({
+    verdict: "fail",
+    questions: [
+      {
+        reason: "within_margin",
+        guard: { recall: { verdict: "fail", cases: 40, difference: -1 }, specificity: { verdict: "pass" } },
+      },
+    ],
+  });
+});
+
+it("gives no verdict on a ranker that fails its queries, whatever their original order earns", async () => {
+  const candidates = [
+    { text: "first", relevance: 1 },
+    { text: "second", relevance: 0 },
+  ];
+  const cases = casesOf(300, () => ({ candidates }));
+  const engines = [defineEngine({ name: "dead", answer: () => ({ answers: {} }) }), "lexical"];
+  const { run } = await bench({ cases, questions: { q: { type: "ranking" } }, engines, out: join(scratch(), "run") });
+  expect(await upgrade({ run, from: "lexical", to: "dead" })).toMatchObject({
+    verdict: "inconclusive",
+    to: { incomplete: true },
+  });
+});

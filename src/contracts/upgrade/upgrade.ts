@@ -2,19 +2,22 @@ import { join } from "node:path";
 import { inputError, usageError } from "../../core/errors.js";
 import { sameFile } from "../../core/files.js";
 import { count, whole } from "../../core/format.js";
+import { own } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { requirePath } from "../../core/options.js";
 import { MOST_UNAVAILABLE } from "../../run/engine-result.js";
 import { isAnswered } from "../../run/metrics.js";
 import type { Observation } from "../../run/observation.js";
 import { isOutage } from "../../run/observation.js";
+import { isQuery } from "../../run/ranking.js";
 import { openRun, type Run } from "../../run/run.js";
 import { differs } from "./difference.js";
 import { DISAGREEMENTS_FILE, isReplaceable, readLabels, writeDisagreements } from "./disagreements.js";
-import { failLevel, judgeQuestion } from "./judge.js";
+import { withGuardRates } from "./guard.js";
+import { failLevel, judgeQuestion, overall } from "./judge.js";
 import type { LockOutcome } from "./lock.js";
 import { type Contestant, matchCases, type Pair, pairsOf } from "./pairs.js";
-import type { QuestionVerdict, UpgradeEngine, UpgradeOptions, UpgradeReport, UpgradeVerdict } from "./results.js";
+import type { QuestionVerdict, UpgradeEngine, UpgradeOptions, UpgradeReport } from "./results.js";
 
 const DEFAULT_MARGIN = 0.02;
 
@@ -39,9 +42,16 @@ export async function runUpgrade(options: UpgradeOptions): Promise<UpgradeReport
   const pairs = ids.map((id) => pairsOf(from, to, id, matches).map(relabelled));
 
   const engines = { from: describe(from, pairs, "from"), to: describe(to, pairs, "to") };
-  const tests = ids.length * (options.lock === undefined ? 1 : 2);
+  // A lock judges a guard at its own thresholds.
+  const guards = ids.filter(
+    (id) => options.lock === undefined && [from, to].some(({ run }) => own(run.plan.policies, id)?.guard),
+  );
+  const tests = ids.length * (options.lock === undefined ? 1 : 2) + 2 * guards.length;
   const terms = { margin, level: failLevel(tests), incomplete: engines.from.incomplete || engines.to.incomplete };
-  const judged = ids.map((id, at) => judgeQuestion(id, pairs[at]!, terms));
+  const judged = ids.map((id, at) => {
+    const one = judgeQuestion(id, pairs[at]!, terms);
+    return guards.includes(id) && !terms.incomplete ? withGuardRates(one, pairs[at]!, terms) : one;
+  });
   let locked: LockOutcome = { questions: judged, newLock: null, warnings: [] };
   if (options.lock !== undefined && !terms.incomplete) {
     const setting = { path: options.lock, from, to, margin, level: terms.level };
@@ -102,15 +112,12 @@ function describe(
   // A baseline that never answers would make any candidate look good.
   const silent = (rows: readonly Observation[]): boolean =>
     side === "from" && rows.length > 0 && !rows.some(isAnswered);
+  // A failed query keeps its original order, and so would earn a score that is not the engine's.
+  const isMissed = (row: Observation): boolean => isOutage(row) || (isQuery(row) && !isAnswered(row));
   const incomplete = byQuestion.some(
-    (rows) => silent(rows) || rows.filter(isOutage).length > MOST_UNAVAILABLE * rows.length,
+    (rows) => silent(rows) || rows.filter(isMissed).length > MOST_UNAVAILABLE * rows.length,
   );
   return { engine, run: run.folder, models: [...models], incomplete };
-}
-
-function overall(questions: readonly QuestionVerdict[]): UpgradeVerdict {
-  if (questions.some(({ verdict }) => verdict === "fail")) return "fail";
-  return questions.every(({ verdict }) => verdict === "pass") ? "pass" : "inconclusive";
 }
 
 function* remarks(

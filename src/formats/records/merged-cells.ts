@@ -32,13 +32,16 @@ export function sheetParts(parts: Parts): (Uint8Array | undefined)[] {
  */
 export function fillMergedRows(rows: readonly Cells[], sheet: Uint8Array | undefined): void {
   const positions = new Map(rows.map(({ line }, at) => [line, at]));
-  for (const [, letters, top, bottom] of xmlOf(sheet).matchAll(/mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)/g)) {
-    const [column, first] = [columnNumber(letters!) - 1, positions.get(Number(top))];
+  for (const [, left, top, right, bottom] of xmlOf(sheet).matchAll(
+    /mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)/g,
+  )) {
+    const [column, first] = [columnNumber(left!) - 1, positions.get(Number(top))];
     const value = rows[first ?? -1]?.value[column];
     if (!value) continue;
+    rows[first!]!.merges ??= [];
+    rows[first!]!.merges!.push({ from: column, to: columnNumber(right!) - 1, bottom: Number(bottom) });
     for (let at = first! + 1; rows[at]?.value[column] === "" && rows[at]!.line <= Number(bottom); at++) {
       (rows[at]!.value as string[])[column] = value;
-      rows[at]!.mergedFrom = Math.min(Number(top), rows[at]!.mergedFrom ?? Infinity);
     }
   }
 }

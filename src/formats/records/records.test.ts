@@ -284,6 +284,24 @@ it("reads a header of two rows as one", async () => {
   expect(records.sample.map(({ value }) => value)).toEqual(rows.slice(2));
 });
 
+it("keeps the rows under a merged label or a side note as data", async () => {
+  const read = async (rows, ref) => {
+    const book = workbook({ only: sheet(rows) }, {}, `<mergeCells><mergeCell ref="${ref}"/></mergeCells>`);
+    return (await readRecords(join(scratch({ "a.xlsx": book }), "a.xlsx"), { names: ["text", "label"] })).sample;
+  };
+  expect(await read([["one", "a"], ["two"], ["three"], ["four", "b"]], "B1:B3")).toHaveLength(4);
+  expect(
+    await read(
+      [
+        ["text", "label", "Ask first"],
+        ["one", "a"],
+        ["two", "b"],
+      ],
+      "C1:C3",
+    ),
+  ).toHaveLength(2);
+});
+
 it("passes over a sheet that is only a chart", async () => {
   const book = workbook(
     {

@@ -4,8 +4,8 @@ import { isBlank, nameKey } from "./values.js";
 
 export interface Cells extends Row {
   readonly value: readonly string[];
-  /** The highest row whose merged cells reach down into this one. */
-  mergedFrom?: number;
+  /** The merged cells that start in this row: their first and last columns, and their last row. */
+  merges?: { readonly from: number; readonly to: number; readonly bottom: number }[];
 }
 
 /** Rows of cells as they stand in a file: title, header, blanks and all. */
@@ -30,8 +30,7 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
   const first = head[start];
   if (!first) throw inputError(place, "it is empty.", "Check that this is the right file.");
 
-  // Under cells that are merged down from the header, a row holds more of the header.
-  const tiers = head.filter((row) => row === first || row.mergedFrom === first.line);
+  const tiers = head.filter((row) => row === first || (row.line > first.line && isLowerTier(row, first)));
   const rest = head.slice(start + tiers.length);
   const recurring = recursBelow(first, rest);
   const named = namesIn({ ...first, value: first.value.filter((_, at) => !recurring[at]) }, names) > 0;
@@ -66,6 +65,13 @@ export function tableSource(grid: Grid, hints: RecordHints): RecordSource {
       yield padded ? batch.filter(isData).map(withoutPadding) : batch.filter(isData);
   }
   return { place, unit, delimiter, header, assumptions, batches };
+}
+
+/** A header of several rows merges each name down, or else sideways over the names below it. */
+function isLowerTier({ line, value }: Cells, { merges = [] }: Cells): boolean {
+  const isCovered = (at: number): boolean =>
+    merges.some(({ from, to, bottom }) => from <= at && at <= to && (bottom >= line || to > from));
+  return merges.some(({ bottom }) => bottom >= line) && value.every((cell, at) => isBlank(cell) || isCovered(at));
 }
 
 function lowestName(tiers: readonly Cells[], column: number): string {

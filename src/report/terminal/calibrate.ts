@@ -106,7 +106,7 @@ function remarks({
     said.push(`Quarantined ${whole(guard.caught)} of ${count(guard.positives, "yes", "yeses")}, and ${noes}.`);
   }
   if (temperature) {
-    const loss = `held-out log loss goes from ${fixed(temperature.log_loss_before)} to ${fixed(temperature.log_loss_after)}`;
+    const loss = `where the label is an option, held-out log loss goes from ${fixed(temperature.log_loss_before)} to ${fixed(temperature.log_loss_after)}`;
     said.push(`Temperature ${fixed(temperature.value, 2)} is ${temperature.kept ? "kept" : "not kept"}: ${loss}.`);
   }
   return said.map((text) => `${engine}: ${text}`);

@@ -2,6 +2,7 @@ import { inputError } from "../../core/errors.js";
 import type { JsonObject } from "../../core/json.js";
 import { quoted, suggest } from "../../core/nearest.js";
 import { type PreparedQuestion, prepareQuestions } from "../../core/prepare.js";
+import { NO_OPTION } from "../../core/question.js";
 import type { ActionStatus } from "../../journal/events.js";
 import type { ActionOptions, Journal, LabelOptions, LabelValue } from "../../tracing/journal.js";
 import { Refusal } from "../refusal.js";
@@ -78,7 +79,7 @@ function checkLabel({ question, expected, acceptable = [], unlisted }: JsonObjec
   const stray = values.map(String).find((value) => !labelled.outcomes.includes(value));
   // Only a choice can have a right answer that it does not list.
   const open = labelled.type === "choice";
-  if (stray === undefined || (open && unlisted === true)) return labelled.id;
+  if (stray === undefined || (open && (unlisted === true || stray === NO_OPTION))) return labelled.id;
   const remedy = suggest(stray, labelled.outcomes) + (open ? ' If none of them is right, add "unlisted": true.' : "");
   throw inputError("label", `${quoted(stray)} is not an answer to ${quoted(labelled.id)}.`, remedy);
 }

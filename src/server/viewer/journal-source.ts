@@ -8,7 +8,7 @@ import { JOURNAL_FOLDER, journalFiles, labelFolder } from "../../journal/read.js
 import type { Database } from "../../journal/sql/database.js";
 import { auditLoaded, auditPlanOf } from "../../policy/audit/audit.js";
 import type { AuditReport } from "../../policy/audit/results.js";
-import { DRAWN, PROMISED } from "../../policy/audit/sample.js";
+import { DRAWN } from "../../policy/audit/sample.js";
 import { loadAnswers } from "../../policy/audit/tables.js";
 import { DEFAULT_LOCK, readLock } from "../../policy/lock.js";
 import { type Journal, openJournal } from "../../tracing/journal.js";
@@ -39,7 +39,8 @@ export async function journalSource(database: Database, options: ViewOptions): P
     (await database.rows(`SELECT 1 FROM answers WHERE ${gates} LIMIT 1`, parameters)).length > 0;
   // A lock that merely lies in this folder may have nothing to do with the journal.
   const lock = isUsed || options.lock !== undefined ? found : undefined;
-  const audited = isUsed ? `${PROMISED} AND ${gates}` : "true";
+  // An audit needs no label for a draw that was handed over, but cases exported without those would be too easy.
+  const audited = isUsed ? gates : "true";
   // Oldest first, since `holds` reaches only as far as the labels run without a gap.
   const queue = new Queue(
     await database.rows(

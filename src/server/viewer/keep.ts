@@ -7,7 +7,7 @@ import { type ContractCaseInput, type ContractInput, readContract } from "../../
 import type { ExpectationInput } from "../../formats/jevcheck/expectation.js";
 import { jsonlSource } from "../../formats/records/json.js";
 import { readText } from "../../formats/records/text.js";
-import { caseRow } from "../../tracing/export/case-rows.js";
+import { caseRow, outcomesOf } from "../../tracing/export/case-rows.js";
 import type { Recorded } from "../../tracing/recorded.js";
 import type { DecisionRow } from "./decisions.js";
 import type { Asked, Inputs, LabelRow } from "./source.js";
@@ -34,8 +34,9 @@ export async function addCase(path: string, { decision, inputs, labels }: Keepsa
   const narrowed = inputs.questions.filter((asked) => asked.narrowed);
   const eligible = narrowed.length > 0 ? orderedObject(narrowed.map((asked) => [asked.id, asked.outcomes])) : undefined;
   const truths = prepareQuestions(questions).flatMap((question, at) => {
-    const label = usableLabel(inputs.questions[at]!, labels);
-    return label ? [{ question, outcomes: [...new Set([label.expected, ...label.acceptable])], source: "view" }] : [];
+    const label = labels.find((one) => one.question === question.id);
+    const outcomes = label ? outcomesOf(question, inputs.questions[at]!.outcomes, label) : [];
+    return outcomes.length > 0 ? [{ question, outcomes, source: "view" }] : [];
   });
   const recorded = { decision: { id }, request: { state: inputs.state, questions, eligible } } as Recorded;
   await appendLine(path, caseRow(recorded, truths, undefined));

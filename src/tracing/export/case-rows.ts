@@ -32,14 +32,22 @@ export function truthsOf(
       return taught ? [{ question, outcomes: [answer.value!], source: "teacher" }] : [];
     }
     const offered = own(request.eligible, question.id) ?? question.outcomes;
-    const fitting = [...new Set([label.expected, ...(label.acceptable ?? [])])].filter((one) => offered.includes(one));
-    // An audit counts these as errors. Leaving them out would let a new lock ignore what broke the old one.
-    const outcomes = fitting.length === 0 && question.type === "choice" ? [NO_OPTION] : fitting;
+    const outcomes = outcomesOf(question, offered, label);
     if (label.source === "self" && !allowSelfLabels) onUnusable("self_label");
     else if (outcomes.length === 0) onUnusable("label_not_offered");
     else return [{ question, outcomes, source: label.source ?? "unspecified" }];
     return [];
   });
+}
+
+/** An audit counts a label outside a choice's options as an error. Without it, a new lock would ignore what broke the old. */
+export function outcomesOf(
+  { type }: PreparedQuestion,
+  offered: readonly string[],
+  { expected, acceptable = [] }: { readonly expected: string; readonly acceptable?: readonly string[] },
+): string[] {
+  const fitting = [...new Set([expected, ...acceptable])].filter((outcome) => offered.includes(outcome));
+  return fitting.length === 0 && type === "choice" ? [NO_OPTION] : fitting;
 }
 
 /** A line of a case file. It carries its own questions, so that no suite file is needed. */

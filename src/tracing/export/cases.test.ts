@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { jsonl, scratch } from "../../../test/scratch.js";
 import { bench } from "../../bench/index.js";
 import { defineEngine } from "../../core/define-engine.js";
+import { wrapEngine } from "../../core/engine.js";
 import { calibrate } from "../../policy/index.js";
 import { recorder } from "../recorder.js";
 import { summarize } from "../summary/summarize.js";
@@ -163,4 +164,28 @@ it("exports a run that records no actions, to train a suite whose own columns ar
   const suite = { cases, questions: { team: questions.team } };
   const { results } = await bench({ suite, train, engines: ["tfidf"], out: join(folder, "run") });
   expect(results).toMatchObject([{ cases: 2, accuracy: 1 }]);
+});
+
+it("refuses labels that leave out what the gate handed over", async () => {
+  const { folder, options } = setUp();
+  const serveTraffic = async (isLabelled) => {
+    const gated = wrapEngine(engine, async (request) => {
+      const decision = await engine.decide(request);
+      const verdict = { band: Number(request.state) % 4 === 0 ? "hand_over" : "act" };
+      return { ...decision, answers: { team: { ...decision.answers.team, verdict } } };
+    });
+    await using app = recorder(gated, { journal: join(folder, "journal"), recordInputs: true });
+    for (let n = 0; n < 200; n++) {
+      const decision = await app.decide({ state: `${n}`, questions: { team: questions.team } });
+      if (isLabelled(n)) app.label(decision, "10");
+    }
+  };
+  await serveTraffic((n) => n % 4 > 0);
+  await expect(exportCases(options)).rejects.toThrow(
+    /handed over 25.0% .* and 0.0% of the labelled ones.*--allow-skew/,
+  );
+  const forced = await exportCases({ ...options, out: join(folder, "train.jsonl"), allowSkew: true });
+  expect(forced).toMatchObject({ cases: 150, warnings: [expect.stringContaining("Do not score or calibrate")] });
+  await serveTraffic((n) => n % 4 === 0);
+  expect(await exportCases(options)).toMatchObject({ cases: 200, warnings: [] });
 });

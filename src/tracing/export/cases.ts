@@ -10,6 +10,7 @@ import { quoted, suggest } from "../../core/nearest.js";
 import { NO_OPTION } from "../../core/question.js";
 import { fileSize } from "../../formats/records/index.js";
 import { readText } from "../../formats/records/text.js";
+import { HandOvers } from "../hand-overs.js";
 import { type Recordings, readRecorded, type Spooled } from "../recorded.js";
 import { type Spool, withSpool } from "../spool.js";
 import { applyAnnotations } from "./annotations.js";
@@ -30,6 +31,8 @@ export interface CaseExportOptions extends Labelling {
   /** Exclusions to waive. */
   readonly keep?: readonly string[];
   readonly requireApplied?: boolean;
+  /** Writes cases that lack the hard ones, which can train a model and cannot score or calibrate one. */
+  readonly allowSkew?: boolean;
 }
 
 export interface Manifest {
@@ -71,6 +74,9 @@ async function exportWith(spool: Spool, options: CaseExportOptions): Promise<Man
   for (const recorded of recordings.decisions.values()) set.add(recorded, exclusionOf(recorded));
   const cases = SPLITS.reduce((sum, split) => sum + set.rows[split].length, 0);
   if (oneFile && cases === 0) throw noCases(options.paths[0]!, set);
+  const skew = set.handOvers.shortfallFrom(recordings.handOvers);
+  if (skew && !options.allowSkew) throw skewed(options.paths[0]!, skew, set);
+  if (skew) warnings.push(`Do not score or calibrate on these cases: ${skew}.`);
   const left = [...set.labelsLeftOut].map(([reason, amount]) => `${whole(amount)} ${reason}`).join(", ");
   if (left) warnings.push(`Labels left out: ${left}. The cases may be easier than the traffic; see --keep.`);
 
@@ -108,6 +114,7 @@ class CaseSet {
   readonly excluded = new Map<string, number>();
   readonly labelsLeftOut = new Map<string, number>();
   readonly sources = new Map<string, number>();
+  readonly handOvers = new HandOvers();
   unlabelled = 0;
   repeats = 0;
   outsideOptions = 0;
@@ -145,6 +152,9 @@ class CaseSet {
     this.requests.set(request, first);
 
     const truths = truthsOf(opened, this.labelling, (reason) => bump(this.labelsLeftOut, reason));
+    for (const { question, handedOver } of answers) {
+      if (truths.some((truth) => truth.question.id === question)) this.handOvers.add(question, handedOver);
+    }
     if (this.wantsReview) this.rows.review.push(...reviewRows(opened, truths).map(this.spool));
     const fresh = truths.filter((truth) => this.isNew(truth, request, id));
     for (const { source } of fresh) bump(this.sources, source);
@@ -175,6 +185,12 @@ function checkTeacher(teacher: string, { decisions }: Recordings): void {
   if (!engines.includes(teacher)) {
     throw usageError("--teacher", `${quoted(teacher)} made none of these decisions.`, suggest(teacher, engines));
   }
+}
+
+function skewed(place: string, skew: string, { labelsLeftOut }: CaseSet): Error {
+  const waive = labelsLeftOut.size > 0 ? ", and waive exclusions with --keep all" : "";
+  const remedy = `Label a sample that is drawn among all decisions${waive}. For cases only to train on, add --allow-skew.`;
+  return inputError(place, `${skew}. A lock calibrated on such easy cases would not hold.`, remedy);
 }
 
 const REMEDIES = { self_label: "Add --allow-self-labels.", label_not_offered: "Correct the labels with --labels." };

@@ -44,7 +44,7 @@ export async function queuePage(session: Session, query: URLSearchParams): Promi
     source.kind === "journal" &&
     !given &&
     source.queue.has(item) &&
-    "A skipped draw counts against the lock until it is labelled. ";
+    "A skipped draw can count against the lock until it is labelled. ";
   const content = html`${top}${stateHtml(inputs, session)}<h2>${oneLine(asked.definition?.instructions) || asked.id}</h2>${current}
 ${optionsHtml(asked, item, next)}<p class="row">${skip}<span class="note">${help}Each label is saved at once, in <code>${source.labelPath}</code>.</span></p>`;
   return layout(session, "/label", "Label", content);
