@@ -100,6 +100,9 @@ test("labelling a journal's sample turns the audit from too early to broken", as
 
   await turn(page, () => page.click("nav >> text=Decisions"));
   await turn(page, () => page.selectOption("[name=only]", "wrong"));
+  // The queue also offered two mistakes that the gate had handed over, which the audit does not count.
+  assert.equal(await page.textContent("h1"), "14 answers");
+  await turn(page, () => page.selectOption("[name=verdict]", "act"));
   assert.equal(await page.textContent("h1"), "12 answers");
   await turn(page, () => page.selectOption("[name=only]", "labelled"));
   await look(page, "list");
