@@ -104,6 +104,7 @@ test("labelling a journal's sample turns the audit from too early to broken", as
   assert.equal(await page.textContent("h1"), "14 answers");
   await turn(page, () => page.selectOption("[name=verdict]", "act"));
   assert.equal(await page.textContent("h1"), "12 answers");
+  await turn(page, () => page.selectOption("[name=verdict]", { index: 0 }));
   await turn(page, () => page.selectOption("[name=only]", "labelled"));
   await look(page, "list");
   await turn(page, () => page.getByText(first).click());
