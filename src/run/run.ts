@@ -126,7 +126,8 @@ export class Run {
       }
       for (let repeat = 0; repeat < repeats; repeat++) {
         const given = store.get(this.cellOf(position, order, repeat));
-        if (given) rows.push(observe(runCase, questions[runCase.questions[order]!]!, repeat, given));
+        if (!given) continue;
+        rows.push(observe(runCase, questions[runCase.questions[order]!]!, repeat, given));
         if (rows.length % 1024 === 1023) requireHeap(this.folder, 0);
       }
     }

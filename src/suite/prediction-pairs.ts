@@ -1,4 +1,5 @@
 import { fold } from "../core/fold.js";
+import { groupBy } from "../core/group.js";
 import { isRecord } from "../core/json.js";
 import type { Column, ColumnRef, Position, Records, Row } from "../formats/records/records.js";
 import { embeddedJson } from "../formats/records/values.js";
@@ -13,6 +14,7 @@ const KEY_LIKE = 0.9;
 
 type CaseFile = NonNullable<Suite["caseFile"]>;
 type CaseIdAt = (row: number) => string | undefined;
+type Namesake = (name: ColumnRef) => Column | undefined;
 
 /** A column of the predictions that may repeat one of the cases. */
 interface Twin {
@@ -20,6 +22,9 @@ interface Twin {
   readonly theirs: Column;
   readonly role: keyof typeof CONTRADICTS;
 }
+
+const holdsState = ({ role }: Twin): boolean => role === "state" || role === "text";
+const holdsKey = ({ role }: Twin): boolean => role === "key" || role === "id";
 
 const CONTRADICTS = {
   state: ({ moved }: Tally) => moved > 0,
@@ -52,25 +57,26 @@ export async function checkPairs(
   caseIdAt: CaseIdAt,
   restsOnPosition: boolean,
 ): Promise<void> {
+  const namesake = namesakesIn(file);
+  const twins = [...stateTwins(namesake, cases), ...(restsOnPosition ? otherTwins(file, namesake, cases) : [])];
   let statesAgree = false;
-  for (const twin of [...stateTwins(file, cases), ...(restsOnPosition ? otherTwins(file, cases) : [])]) {
+  for (const twin of twins) {
     const { role, ours, theirs } = twin;
-    const isState = role === "state" || role === "text";
-    if (statesAgree && !isState) return;
+    if (statesAgree && !holdsState(twin)) return;
     const values = await valuesById(cases, theirs);
     const distinct = new Set(values.values());
-    if ((role === "key" || role === "id") && distinct.size < KEY_LIKE * values.size) continue;
+    if (holdsKey(twin) && distinct.size < KEY_LIKE * values.size) continue;
     const counts = await tally(file, twin, caseIdAt, values, distinct);
     if (CONTRADICTS[role](counts)) {
       const problem = restsOnPosition
         ? "the rows are in another order than the cases."
         : "this is the state of another case than the one with this id.";
       // Ids are stored with the run, so the state is never offered as one.
-      const example = role === "key" || role === "id" ? `, such as ${theirs.title}` : "";
+      const example = holdsKey(twin) ? `, such as ${theirs.title}` : "";
       const remedy = `Map \`columns.id\` and \`cases.id\` to ids that both files have${example}, ${BY_POSITION}`;
       throw file.records.error(counts.firstMoved!, ours, problem, remedy);
     }
-    if (!isState || !isKeyLike(file.records, ours)) continue;
+    if (!holdsState(twin) || !isKeyLike(file.records, ours)) continue;
     statesAgree ||= counts.agreeing > counts.absent;
     // Programs write one object in many ways.
     const isText = cases.records.sample.every((row) => typeof embeddedJson(theirs.read(row)) !== "object");
@@ -82,26 +88,27 @@ export async function checkPairs(
 }
 
 /** A column that holds the engine's answers repeats nothing, whatever its name. */
-function namesake({ records, answers }: PredictionFile, name: ColumnRef): Column | undefined {
-  const answering = [...answers.values()].flatMap((columns) => Object.values(columns).map((column) => column?.ref));
-  const isNamed = ({ ref }: Column): boolean => typeof name === "string" && fold(String(ref)) === fold(name);
-  return records.columns.find((column) => isNamed(column) && !answering.includes(column.ref));
+function namesakesIn({ records, answers }: PredictionFile): Namesake {
+  const answering = new Set([...answers.values()].flatMap((columns) => Object.values(columns).map((one) => one?.ref)));
+  const others = records.columns.filter(({ ref }) => !answering.has(ref));
+  const byName = groupBy(others, ({ ref }) => fold(String(ref)));
+  return (name) => (typeof name === "string" ? byName.get(fold(name))?.[0] : undefined);
 }
 
-function stateTwins(file: PredictionFile, { columns }: CaseFile): Twin[] {
+function stateTwins(namesake: Namesake, { columns }: CaseFile): Twin[] {
   const states = columnsIn(columns.state);
   return states.flatMap((theirs): Twin[] => {
-    const ours = namesake(file, theirs.ref);
+    const ours = namesake(theirs.ref);
     if (ours) return [{ ours, theirs, role: "state" }];
-    const texts = states.length === 1 ? STATE_NAMES.flatMap((name) => namesake(file, name) ?? []) : [];
+    const texts = states.length === 1 ? STATE_NAMES.flatMap((name) => namesake(name) ?? []) : [];
     return texts.map((text) => ({ ours: text, theirs, role: "text" }));
   });
 }
 
-function otherTwins(file: PredictionFile, { records, columns }: CaseFile): Twin[] {
+function otherTwins(file: PredictionFile, namesake: Namesake, { records, columns }: CaseFile): Twin[] {
   const [states, labels] = [columnsIn(columns.state), columnsIn(columns.labels)];
   return records.columns.flatMap((theirs): Twin[] => {
-    const ours = namesake(file, theirs.ref);
+    const ours = namesake(theirs.ref);
     if (labels.includes(theirs)) return ours ? [{ ours, theirs, role: "label" }] : [];
     if (theirs === columns.id || states.includes(theirs) || !isKeyLike(records, theirs)) return [];
     if (ours && isKeyLike(file.records, ours)) return [{ ours, theirs, role: "key" }];
@@ -138,7 +145,7 @@ async function valuesById({ records, columns }: CaseFile, column: Column): Promi
 
 async function tally(
   { records }: PredictionFile,
-  { ours, role }: Twin,
+  twin: Twin,
   caseIdAt: CaseIdAt,
   values: ReadonlyMap<string, string>,
   distinct: ReadonlySet<string>,
@@ -148,10 +155,10 @@ async function tally(
   await records.each((row) => {
     const expected = values.get(caseIdAt(at++) ?? "");
     if (expected === undefined) return;
-    const value = valueIn(row, ours);
+    const value = valueIn(row, twin.ours);
     if (value === "") return;
     // A long state is often saved cut short.
-    if (value === expected || ((role === "state" || role === "text") && expected.startsWith(value))) counts.agreeing++;
+    if (value === expected || (holdsState(twin) && expected.startsWith(value))) counts.agreeing++;
     else if (distinct.has(value)) {
       counts.moved++;
       counts.firstMoved ??= row;

@@ -133,10 +133,11 @@ export function summariseTurns({ rows, plannedPairs, warnings }: SavedRows, path
     same_reply_interval: rateInterval(same, unitsOf(pairs)),
     warnings: [
       ...warnings,
-      ...(unjudged > 0
-        ? [`Accuracy is unknown: ${count(unjudged, "turn")} gave no \`correct\`, where others of the same case did.`]
-        : []),
-      ...remarksOn(off, on, pairs.length - sound.length, rows.length - 2 * pairs.length),
+      ...remarksOn(off, on, {
+        unjudged,
+        failedPairs: pairs.length - sound.length,
+        unpaired: rows.length - 2 * pairs.length,
+      }),
     ],
   };
 }
@@ -223,7 +224,14 @@ function usageGap(pairs: Pairs, key: keyof Usage): Difference {
   };
 }
 
-function* remarksOn(off: SideSummary, on: SideSummary, failedPairs: number, unpaired: number): Generator<string> {
+function* remarksOn(
+  off: SideSummary,
+  on: SideSummary,
+  { unjudged, failedPairs, unpaired }: Record<"unjudged" | "failedPairs" | "unpaired", number>,
+): Generator<string> {
+  if (unjudged > 0) {
+    yield `Accuracy is unknown: ${count(unjudged, "turn")} gave no \`correct\`, where others of the same case did.`;
+  }
   if (on.decisions === 0) yield "With decisions on, the application made none, so both sides ran the same way.";
   else if (on.decisions !== null && (on.fallbacks ?? 0) >= on.decisions) {
     yield "Every decision fell back, so this run shows what asking costs, and not what acting on answers gains.";
