@@ -124,3 +124,20 @@ it("refuses to train on rows that answer none of the cases' questions", async ()
   const running = bench({ suite: { cases, train }, engines: ["tfidf"], out: join(scratch(), "run") });
   await expect(running).rejects.toThrow(/share no question/);
 });
+
+it("keeps such a group out of training when only one file holds its state", async () => {
+  const cases = [{ state: "secret, reworded", group: "secret one", expected: true }];
+  const train = [
+    { state: "secret one", group: "secret one", expected: true },
+    { state: "another", expected: false },
+  ];
+  const { run, warnings } = await bench({
+    cases,
+    train,
+    questions: { q: { type: "noul" } },
+    engines: ["majority"],
+    out: join(scratch(), "run"),
+  });
+  expect(warnings).toContainEqual(expect.stringContaining("Training leaves out 1 training row"));
+  expect((await openRun(run)).plan.cases[0].group).toMatch(/^[0-9a-f]{16}$/);
+});

@@ -60,6 +60,7 @@ export class CaseReader {
     const candidates = new CandidateReader(records, columns);
     const cases: Draft[] = [];
     const rows: Pick<Case, "id">[] = [];
+    // A group's name is stored with the run, and a state's text must not be.
     const groupsByState = columnsIn(columns.state).some(({ ref }) => ref === columns.group?.ref);
     let ids: UniqueIds | undefined;
     let firstWithoutOwn: Row | undefined;
@@ -83,7 +84,7 @@ export class CaseReader {
       const kind = records.name(row, columns.kind);
       if (kind !== undefined) item.kind = this.kindOf(kind);
       const group = records.name(row, columns.group);
-      if (group !== undefined) item.group = group;
+      if (group !== undefined) item.group = groupsByState ? hashOf(group) : group;
       const images = columns.images?.read(row);
       if (!isEmpty(images)) item.images = readImages(images, records.place(row, columns.images));
       rows.push(item);
@@ -103,7 +104,6 @@ export class CaseReader {
       const remedy = "Label some cases, or write the `questions` in a suite file.";
       throw records.error(firstWithoutOwn, undefined, "this case has no question, nor a label to infer one.", remedy);
     }
-    hideStatesInGroups(cases, groupsByState);
     this.files.push(cases);
     return cases;
   }
@@ -111,6 +111,7 @@ export class CaseReader {
   /** Completes every case read so far, and gives the suite's questions. */
   settle(answers?: ReadonlyMap<string, Iterable<Written>>): Questions {
     const questions = this.questions.settle(this.remarks, answers);
+    hideStatesInGroups(this.files.flat());
     for (const cases of this.files) for (const item of cases) if (!item.candidate) item.questions = questions;
     for (const { set, members } of this.ownSets.values()) {
       const settled = set.settle({ assumptions: [], warnings: [] });
@@ -207,11 +208,11 @@ function declaredSet(declared: unknown, place: () => string): QuestionSet {
   return set;
 }
 
-/** A group's name is stored with the run, and a state's text must not be. */
-function hideStatesInGroups(cases: readonly Draft[], all: boolean): void {
+/** Over all files at once, so that a group has one name in the cases and in the training rows. */
+function hideStatesInGroups(cases: readonly Draft[]): void {
   const grouped = cases.filter(({ group }) => group !== undefined);
   const states = new Set(grouped.map(({ state }) => (typeof state === "string" ? state.trim() : undefined)));
-  for (const item of grouped) if (all || states.has(item.group)) item.group = hashOf(item.group);
+  for (const item of grouped) if (states.has(item.group)) item.group = hashOf(item.group);
 }
 
 function applyRestriction({ item, entries, place }: Restriction): void {

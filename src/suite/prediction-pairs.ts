@@ -1,6 +1,6 @@
 import { fold } from "../core/fold.js";
 import { groupBy } from "../core/group.js";
-import { isRecord } from "../core/json.js";
+import { isRecord, jsonProblem } from "../core/json.js";
 import type { Column, ColumnRef, Position, Records, Row } from "../formats/records/records.js";
 import { embeddedJson } from "../formats/records/values.js";
 import { columnsIn } from "./case-columns.js";
@@ -123,7 +123,10 @@ function isKeyLike({ sample }: Records, column: Column): boolean {
 
 /** Letters and digits alone, since another program may have cleaned the text. */
 function valueIn(row: Row, column: Column): string {
-  return fold(orderlyText(embeddedJson(column.read(row)))).replace(/[^\p{L}\p{N}]+/gu, "");
+  const cell = column.read(row);
+  const value = embeddedJson(cell);
+  // Text that only looks like JSON may be nested too deeply to walk.
+  return fold(orderlyText(jsonProblem(value) ? cell : value)).replace(/[^\p{L}\p{N}]+/gu, "");
 }
 
 /** The same whatever the order of an object's keys. */

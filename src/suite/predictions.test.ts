@@ -269,6 +269,11 @@ describe("a join that would give wrong figures", () => {
       expect((await bench({ suite: join(folder, "s.json"), out: join(folder, "run") })).results[0].accuracy).toBe(1);
     });
 
+    it("takes a text that looks like very deep JSON", async () => {
+      const deep = rows.with(0, ["[".repeat(20_000) + "]".repeat(20_000), "a"]);
+      expect(await values(table("text,answer", deep), { cases: table("text,label", deep) })).toEqual(right);
+    });
+
     it("takes a shuffled superset, a text that was cleaned and cut, and a time that differs", async () => {
       const more = numbered([...rows, ["extra", "a"]]).toReversed();
       expect(await values(table("id,text,answer", more), { cases: withIds })).toEqual(right);

@@ -76,10 +76,11 @@ function checkLabel({ question, expected, acceptable = [], unlisted }: JsonObjec
   }
   // The journal refuses a value that is no answer at all.
   const values = [expected, acceptable].flat().filter((value) => value !== undefined && typeof value !== "object");
-  const stray = values.map(String).find((value) => !labelled.outcomes.includes(value));
   // Only a choice can have a right answer that it does not list.
   const open = labelled.type === "choice";
-  if (stray === undefined || (open && (unlisted === true || stray === NO_OPTION))) return labelled.id;
+  const known = open ? [...labelled.outcomes, NO_OPTION] : labelled.outcomes;
+  const stray = values.map(String).find((value) => !known.includes(value));
+  if (stray === undefined || (open && unlisted === true)) return labelled.id;
   const remedy = suggest(stray, labelled.outcomes) + (open ? ' If none of them is right, add "unlisted": true.' : "");
   throw inputError("label", `${quoted(stray)} is not an answer to ${quoted(labelled.id)}.`, remedy);
 }

@@ -177,6 +177,12 @@ describe("actions and labels", () => {
     ]);
   });
 
+  it("may say that no option fits", async () => {
+    const { call } = await gatewayToJev();
+    const decision_id = (await call(PATH, REQUEST)).body.sureline.id;
+    expect((await call("/v1/labels", { decision_id, expected: "(none of these)" })).status).toBe(200);
+  });
+
   it("are never unlisted for a yes or no", async () => {
     const { call } = await gatewayToJev();
     const questions = { urgent: { type: "noul", instructions: "Urgent?" } };
@@ -190,6 +196,7 @@ describe("actions and labels", () => {
     ["actions", { status: "applied", decision_id: "7" }, /^decision_id: /],
     ["labels", { expected: "biling" }, /"billing"/],
     ["labels", { expected: "other", acceptable: ["sales"] }, /"sales" is not an answer/],
+    ["labels", { expected: "(none of these)", acceptable: ["sales"] }, /"sales" is not an answer/],
     ["labels", { expected: ["other"] }, /not an answer/],
     ["labels", {}, /not an answer/],
     ["labels", { expected: "other", question: "dsk" }, /"desk"/],

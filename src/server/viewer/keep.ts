@@ -35,8 +35,10 @@ export async function addCase(path: string, { decision, inputs, labels }: Keepsa
   const eligible = narrowed.length > 0 ? orderedObject(narrowed.map((asked) => [asked.id, asked.outcomes])) : undefined;
   const truths = prepareQuestions(questions).flatMap((question, at) => {
     const label = labels.find((one) => one.question === question.id);
-    const outcomes = label ? outcomesOf(question, inputs.questions[at]!.outcomes, label) : [];
-    return outcomes.length > 0 ? [{ question, outcomes, source: "view" }] : [];
+    if (!label) return [];
+    const outcomes = outcomesOf(question, inputs.questions[at]!.outcomes, label);
+    if (outcomes.length === 0) throw strayLabel(question.id);
+    return [{ question, outcomes, source: "view" }];
   });
   const recorded = { decision: { id }, request: { state: inputs.state, questions, eligible } } as Recorded;
   await appendLine(path, caseRow(recorded, truths, undefined));
@@ -69,7 +71,11 @@ export async function addToContract(path: string, { decision, inputs, labels }: 
 function usableLabel({ id, outcomes }: Asked, labels: readonly LabelRow[]): LabelRow | undefined {
   const label = labels.find(({ question }) => question === id);
   if (!label || label.acceptable.every((outcome) => outcomes.includes(outcome))) return label;
-  throw inputError(
+  throw strayLabel(id);
+}
+
+function strayLabel(id: string): Error {
+  return inputError(
     id,
     "its label is none of the options, so no engine could get it right.",
     "Add an option for it first.",
