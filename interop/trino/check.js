@@ -124,6 +124,16 @@ before(async () => {
     `file://${cwd}/events`,
   );
   for (const statement of statements.split(";").slice(0, -1)) await execute(statement);
+
+  // Trino says that it has started some seconds before it lists itself as a node that can scan a table.
+  for (let waited = 0; ; waited++) {
+    try {
+      return await execute(`SELECT count(event) FROM ${TABLE}`);
+    } catch (error) {
+      if (!/no (worker )?nodes available/i.test(error.message) || waited >= 120) throw error;
+    }
+    await sleep(250);
+  }
 });
 
 after(async () => {
